@@ -1,0 +1,33 @@
+"""The model switch, the stand-in model and the meter."""
+
+from helpers.models.meter import Call, Meter
+from helpers.models.request import Reply, Request, ToolCall, ToolResult
+from helpers.models.skills import skill
+from helpers.models.switch import (
+    STAND_IN,
+    chosen_model,
+    course_model,
+    is_live,
+    scripted,
+    stand_in,
+    use_model,
+    using,
+)
+
+__all__ = [
+    "STAND_IN",
+    "Call",
+    "Meter",
+    "Reply",
+    "Request",
+    "ToolCall",
+    "ToolResult",
+    "chosen_model",
+    "course_model",
+    "is_live",
+    "scripted",
+    "skill",
+    "stand_in",
+    "use_model",
+    "using",
+]

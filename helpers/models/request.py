@@ -1,0 +1,122 @@
+"""What goes to a model and what comes back, in a form that is easy to read and to write."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from strands.types.content import ContentBlock, Message, Messages
+from strands.types.tools import ToolSpec
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A model's wish to run a tool. Structured output is a call to a tool named after the class."""
+
+    name: str
+    input: Mapping[str, Any] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return f"[calls {self.name} {json.dumps(self.input, ensure_ascii=False)}]"
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    """What an earlier tool call returned."""
+
+    call: ToolCall
+    text: str
+    failed: bool
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+
+    @staticmethod
+    def of(answer: "Answer") -> "Reply":
+        if isinstance(answer, Reply):
+            return answer
+        return Reply(tool_calls=(answer,)) if isinstance(answer, ToolCall) else Reply(answer)
+
+    def __str__(self) -> str:
+        return "\n".join(filter(None, [self.text, *map(str, self.tool_calls)]))
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that a model is sent in one call, and so all that the stand-in knows."""
+
+    system: str
+    messages: Messages
+    tools: tuple[ToolSpec, ...] = ()
+    forced_tool: str | None = None
+
+    @property
+    def prompt(self) -> str:
+        """The latest text from the user's side."""
+        return text_of(self.messages[self._turn_start]) if self.messages else ""
+
+    @property
+    def tool_results(self) -> list[ToolResult]:
+        """What tools have returned since that prompt, oldest first."""
+        blocks = [b for message in self.messages[self._turn_start :] for b in message["content"]]
+        uses = [block["toolUse"] for block in blocks if "toolUse" in block]
+        calls = {use["toolUseId"]: ToolCall(use["name"], use["input"]) for use in uses}
+        results = [block["toolResult"] for block in blocks if "toolResult" in block]
+        return [
+            ToolResult(calls[result["toolUseId"]], _result_text(result), _failed(result))
+            for result in results
+            if result["toolUseId"] in calls
+        ]
+
+    @property
+    def replies_so_far(self) -> int:
+        return sum(message["role"] == "assistant" for message in self.messages)
+
+    def tool(self, name: str) -> ToolSpec | None:
+        return next((tool for tool in self.tools if tool["name"] == name), None)
+
+    @property
+    def _turn_start(self) -> int:
+        for index in reversed(range(len(self.messages))):
+            message = self.messages[index]
+            if message["role"] == "user" and any("text" in block for block in message["content"]):
+                return index
+        return 0
+
+    def __str__(self) -> str:
+        parts = [f"system: {self.system}"] if self.system else []
+        if self.tools:
+            parts.append("tools: " + ", ".join(tool["name"] for tool in self.tools))
+        for message in self.messages:
+            parts.append(f"{message['role']}: " + "\n".join(map(_block_text, message["content"])))
+        return "\n\n".join(parts)
+
+
+Answer = str | ToolCall | Reply
+Rule = Callable[[Request], Answer]
+
+
+def text_of(message: Message) -> str:
+    return "\n".join(block["text"] for block in message["content"] if "text" in block)
+
+
+def _failed(result: Mapping[str, Any]) -> bool:
+    return result.get("status") == "error"
+
+
+def _result_text(result: Mapping[str, Any]) -> str:
+    return "\n".join(
+        item["text"] if "text" in item else json.dumps(item.get("json"), ensure_ascii=False)
+        for item in result["content"]
+    )
+
+
+def _block_text(block: ContentBlock) -> str:
+    if "toolUse" in block:
+        return str(ToolCall(block["toolUse"]["name"], block["toolUse"]["input"]))
+    if "toolResult" in block:
+        return f"[tool result] {_result_text(block['toolResult'])}"
+    return block.get("text", f"[{', '.join(block)}]")
