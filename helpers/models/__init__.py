@@ -2,6 +2,7 @@
 
 from helpers.models.meter import Call, Meter
 from helpers.models.request import Reply, Request, ToolCall, ToolResult
+from helpers.models.sample import live_sample
 from helpers.models.skills import skill
 from helpers.models.switch import (
     STAND_IN,
@@ -25,6 +26,7 @@ __all__ = [
     "chosen_model",
     "course_model",
     "is_live",
+    "live_sample",
     "scripted",
     "skill",
     "stand_in",

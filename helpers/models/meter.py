@@ -2,7 +2,8 @@
 
 import math
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
@@ -120,6 +121,18 @@ class Meter:
 def open_meters() -> list[Meter]:
     with _lock:
         return list(_open_meters)
+
+
+@contextmanager
+def hidden_from_open_meters() -> Iterator[None]:
+    """Keep the calls of a `with` block off the bills that are already running."""
+    with _lock:
+        hidden, _open_meters[:] = list(_open_meters), []
+    try:
+        yield
+    finally:
+        with _lock:
+            _open_meters[:0] = hidden
 
 
 def _basis(call: Call) -> str:
