@@ -1,0 +1,73 @@
+"""Issue numbers, advisory ids, hashes and links: finding them, and telling real from invented."""
+
+import re
+from functools import cached_property
+from urllib.parse import urlsplit
+
+from helpers.history.records import Release
+
+ADVISORY = re.compile(
+    r"\b(?:GHSA(?:-[a-z0-9]{4}){3}|(?:CVE|PYSEC|RUSTSEC|GO(?=-20\d\d-\d{4}))-\d{4}-\d+)\b",
+    re.IGNORECASE,
+)
+REFERENCE = re.compile(r"(?<![\w/&#.-])(?:[\w.-]+/[\w.-]+#|#|(?:GH|gh)-)[1-9]\d{0,6}(?![\w-])")
+URL = re.compile(r"\b(?:(?:https?|ftp)://|www\.)[^\s<>\"`)\]]*[^\s<>\"`)\].,;:!?'*]", re.IGNORECASE)
+# A hash needs a digit and a letter here, or "defaced" and "1000000" would be hashes.
+HASH = re.compile(r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,64}\b")
+CODE_SPAN = re.compile(r"`[^`\n]+`")
+
+
+def advisories_in(text: str) -> tuple[str, ...]:
+    if "-" not in text:
+        return ()
+    spelt = (
+        f"GHSA{found[4:].lower()}" if found[:4].upper() == "GHSA" else found.upper()
+        for found in ADVISORY.findall(text)
+    )
+    return tuple(dict.fromkeys(spelt))
+
+
+def references_in(text: str) -> tuple[str, ...]:
+    """Each `#12` and `owner/repo#12`, once. `GH-12` is GitHub's other spelling of `#12`."""
+    if "#" not in text and "gh-" not in text.lower():
+        return ()
+    found = REFERENCE.findall(CODE_SPAN.sub(" ", text))
+    return tuple(dict.fromkeys(each if "#" in each else f"#{each[3:]}" for each in found))
+
+
+def address(reference: str, remote: str) -> str:
+    """Where a reference leads. GitHub and Gitea send /issues/12 on to a pull request."""
+    repository, _, number = reference.partition("#")
+    site = urlsplit(remote)
+    project = f"{site.scheme}://{site.netloc}/{repository}" if repository else remote
+    return f"{project}{'/-' * ('gitlab' in site.netloc)}/issues/{number}"
+
+
+class Known:
+    """The ids and links that a release's history holds."""
+
+    def __init__(self, release: Release) -> None:
+        self._release = release
+
+    def invented(self, text: str) -> list[str]:
+        """The ids and links in `text` that the history lacks."""
+        prose = URL.sub(" ", text)
+        named = [*URL.findall(text), *advisories_in(text), *references_in(prose.replace("`", " "))]
+        unknown = [each for each in named if each not in self._names]
+        unknown += [each for each in HASH.findall(prose) if each not in self._hashes]
+        return list(dict.fromkeys(unknown))
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join([self._release.title, *(each.message for each in self._release.commits)])
+
+    @cached_property
+    def _names(self) -> set[str]:
+        remote, references = self._release.remote, references_in(self._text.replace("`", " "))
+        links = [remote, *(address(each, remote) for each in references)] if remote else []
+        return {*references, *links, *advisories_in(self._text), *URL.findall(self._text)}
+
+    @cached_property
+    def _hashes(self) -> set[str]:
+        hashes = [*(commit.id for commit in self._release.commits), *HASH.findall(self._text)]
+        return {whole[:length] for whole in hashes for length in range(7, len(whole) + 1)}

@@ -1,0 +1,100 @@
+"""Writing commit text into Markdown so that it stays text, and reading finished notes."""
+
+import html
+import re
+
+from helpers.history.evidence import FEATURES, FIXES, OTHER, Change
+from helpers.history.identifiers import address
+
+BREAKING, MIGRATION, SECURITY = "Breaking changes", "Migration guide", "Security"
+SECTIONS = (BREAKING, MIGRATION, SECURITY, FEATURES, FIXES, OTHER)
+NO_EVIDENCE = {
+    BREAKING: "No evidence of a breaking change in the commit messages. That does not rule one out.",
+    SECURITY: "No evidence of a security fix in the commit messages. That does not rule one out.",
+}
+
+_SPECIAL = re.compile(
+    r"(?P<code>(?<!`)`[^`]+`(?!`))"
+    # GitHub notifies an @name and links an address even after a backslash, but not in a code span.
+    r"|(?P<live>(?:(?<![\w.+-])[\w.+-]+)?@[\w/-]+(?:\.\w+)*"
+    r"|(?i:(?:https?|ftp)://|www\.)[^\s`<>]*[^\s`<>.,;:)])"
+    r"|[\\`*\[\]<>&~$|]|(?<![^\W_])_|_(?![^\W_])|^[#+-]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )"
+)
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_HEADING = re.compile(r"\s*(?:#{1,6} +(.+?)[ #:]*|\*\*([^*]+?):?\*\*:?\s*)")
+_DENIAL = re.compile(r"\W*(?:no|none|nothing|n/a|there (?:are|is|were) no)\b", re.IGNORECASE)
+_CITATION = re.compile(r"\b[0-9a-f]{7,64}\)")
+
+
+def escape(text: str) -> str:
+    """One line of Markdown that shows `text` as it was written. Its code spans stay code."""
+    pieces: list[str] = []
+    line, end = " ".join(_CONTROL.sub(" ", text).split()), 0
+    for match in _SPECIAL.finditer(line):
+        found = match[0]
+        if match["code"] or match["live"]:
+            touches_span = pieces and match.start() == end and pieces[-1].endswith("`")
+            found = f"{' ' * bool(touches_span)}`{found.strip('`')}`"
+        else:
+            found = _ENTITIES.get(found, f"\\{found}")
+        pieces += [line[end : match.start()], found]
+        end = match.end()
+    return "".join(pieces) + line[end:]
+
+
+def unescape(markdown: str) -> str:
+    """Undo `escape`, which leaves the inside of a code span alone."""
+    return re.sub(
+        r"\\([^\w\s]|_)|(`[^`\n]+`)|&(?:lt|gt|amp);",
+        lambda match: match[1] or match[2] or html.unescape(match[0]),
+        markdown,
+    )
+
+
+def link(reference: str, remote: str | None) -> str:
+    return f"[{reference}]({address(reference, remote)})" if remote else reference
+
+
+def bullet(change: Change, remote: str | None = None, text: str | None = None) -> str:
+    """A line of the notes: the change's title, or `text`, and then where it came from."""
+    sources = [*change.advisories, *(link(each, remote) for each in change.references), change.id]
+    return f"- {escape(text or change.title)} ({', '.join(sources)})"
+
+
+def sections(markdown: str) -> dict[str, list[str]]:
+    """The lines under each heading, without the blank ones. Lines above the first go under ""."""
+    found: dict[str, list[str]] = {}
+    heading = ""
+    for line in markdown.splitlines():
+        if match := _HEADING.fullmatch(line):
+            heading = match[1] or match[2]
+            found.setdefault(heading, [])
+        elif line.strip():
+            found.setdefault(heading, []).append(line)
+    return found
+
+
+def section_named(heading: str) -> str | None:
+    """Which of `SECTIONS` a heading means, however a model has worded it."""
+    stems = (
+        r"(?<!non-)(?<!no )breaking",
+        "migrat|upgrad",
+        "security",
+        "feature|added",
+        "fix",
+        "other",
+    )
+    named = zip(SECTIONS, stems, strict=True)
+    return next((name for name, stem in named if re.search(stem, heading.lower())), None)
+
+
+def announced(markdown: str, section: str) -> str:
+    """What the notes list in a section. A line such as "None" lists nothing."""
+    return "\n".join(
+        line
+        for heading, lines in sections(markdown).items()
+        if section_named(heading) == section
+        for line in lines
+        if _CITATION.search(line) or not _DENIAL.match(line)
+    )
