@@ -1,0 +1,70 @@
+"""Pictures of a swarm's turns, and of what loop detection does to them."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+from strands.multiagent import Status, Swarm
+
+from helpers.display.picture import BLUE, GREEN, INK, PALE, RED, SKY, YELLOW, Picture, picture
+
+OUTCOMES = {
+    "loop caught": SKY,
+    "loop escapes": YELLOW,
+    "good run finishes": PALE,
+    "good run killed": RED,
+}
+
+
+def draw_turns(swarm: Swarm) -> Picture:
+    """Who held each turn of the latest run, with the detector's last window shaded."""
+    path = [node.node_id for node in swarm.state.node_history]
+    lanes, status = list(swarm.nodes), swarm.state.completion_status
+    height = 1.25 + 0.3 * len(lanes)
+    figure = picture("which agent held each turn of a swarm", height=height, layout=None)
+    ax = figure.add_axes((0.12, 0.55 / height, 0.86, 1 - 0.9 / height))
+    ax.plot(range(1, len(path) + 1), [lanes.index(name) for name in path], "o-", color=BLUE)
+    mark, colour = ("s", GREEN) if status is Status.COMPLETED else ("X", RED)
+    ax.plot(len(path), lanes.index(path[-1]), mark, color=colour, markersize=12)
+    if 0 < (window := swarm.repetitive_handoff_detection_window) <= len(path):
+        ax.axvspan(len(path) - window + 0.5, len(path) + 0.5, color=PALE)
+        ax.set_title(f"shaded: the last {window} turns", loc="right", size=9)
+    ax.set_yticks(range(len(lanes)), lanes)
+    ax.set(xlim=(0.5, swarm.max_handoffs + 0.5), ylim=(len(lanes) - 0.5, -0.5), xlabel="turn")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set_title(f"{status.name} after {len(path)} turns")
+    return figure
+
+
+def outcomes(sweep: pd.DataFrame, loops: Collection[str]) -> "pd.Series[int]":
+    """Each row's position in OUTCOMES."""
+    stopped = sweep["stopped_after"].notna()
+    return (~stopped).astype(int).where(sweep["route"].isin(loops), 2 + stopped)
+
+
+def draw_detection(sweep: pd.DataFrame, loops: Collection[str]) -> Picture:
+    """A heat map for each route, from the columns route, window, unique and stopped_after."""
+    routes = sweep.assign(outcome=outcomes(sweep, loops)).groupby("route", sort=False)
+    description = "which settings catch each loop, and which kill good runs"
+    figure = picture(description, width=9, height=3.8, layout=None)
+    figure.subplots_adjust(left=0.07, right=0.99, top=0.82, bottom=0.17, wspace=0.1)
+    axes = figure.subplots(1, len(routes), sharey=True, squeeze=False)[0]
+    colours = ListedColormap(list(OUTCOMES.values()))
+    for ax, (route, rows) in zip(axes, routes, strict=True):
+        grid = rows.pivot(index="window", columns="unique", values="outcome")
+        ax.pcolormesh(grid, cmap=colours, vmin=0, vmax=3, edgecolor="white")
+        turns = rows.pivot(index="window", columns="unique", values="stopped_after").to_numpy(float)
+        for y, x in np.argwhere(~np.isnan(turns)):
+            ax.text(x + 0.5, y + 0.5, f"{turns[y, x]:.0f}", ha="center", va="center", color=INK)
+        ax.set_xticks(np.arange(grid.shape[1]) + 0.5, map(str, grid.columns))
+        ax.set_yticks(np.arange(grid.shape[0]) + 0.5, map(str, grid.index))
+        ax.set_title(str(route), size=10)
+    axes[0].set_ylabel("window (turns)")
+    label = "minimum unique agents (a number in a square: the turn after which the run was stopped)"
+    figure.supxlabel(label, size=10)
+    key = [Patch(color=colour, label=outcome) for outcome, colour in OUTCOMES.items()]
+    figure.legend(handles=key, loc="upper center", ncols=len(key))
+    return figure
