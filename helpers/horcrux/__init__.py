@@ -1,0 +1,1 @@
+"""Horcrux Hunt."""
