@@ -62,7 +62,8 @@ class Player:
         return f"{reasoning}\nMOVE: {move}"
 
 
-skill(r"You are (Harry|Voldemort) in Horcrux Hunt")(Player())
+DEFAULT_PLAYER = Player()
+skill(r"You are (Harry|Voldemort) in Horcrux Hunt")(DEFAULT_PLAYER)
 
 
 def _recalled(request: Request, turns: int) -> list[str]:

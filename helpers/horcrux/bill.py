@@ -1,0 +1,86 @@
+"""A game's model calls, in dollars and in estimated seconds."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from strands.types.event_loop import Usage
+
+from helpers.models import prices
+
+HAIKU = "global.anthropic.claude-haiku-4-5-20251001-v1:0"
+
+
+class Charge(NamedTuple):
+    """One model call."""
+
+    turn: int
+    agent: str
+    input_tokens: int
+    output_tokens: int
+    replayed: int  # The input tokens that are earlier messages.
+    rejected: bool
+
+
+class Price(NamedTuple):
+    """Dollars for a million tokens."""
+
+    input: float
+    output: float
+    cache_read: float
+    cache_write: float
+
+
+@cache
+def price_of(model_id: str = prices.SONNET) -> Price:
+    usage = Usage(inputTokens=1, outputTokens=1, totalTokens=2)
+    listed = prices.estimate(usage, "bedrock", model_id).price
+    assert listed, f"{model_id} has no list price"
+    return Price(
+        listed.input_per_million,
+        listed.output_per_million,
+        listed.cache_read_per_million or listed.input_per_million,
+        listed.cache_write_per_million or listed.input_per_million,
+    )
+
+
+def usd(charges: Sequence[Charge], model_id: str = prices.SONNET) -> float:
+    price = price_of(model_id)
+    sent = sum(charge.input_tokens for charge in charges)
+    written = sum(charge.output_tokens for charge in charges)
+    return (sent * price.input + written * price.output) / 1e6
+
+
+def cached_usd(charges: Sequence[Charge], minimum: int = 1024) -> float:
+    """The bill if each prompt of `minimum` tokens or more is cached for the agent's next call."""
+    price, total = price_of(), 0.0
+    in_cache: dict[str, int] = {}
+    for charge in charges:
+        read = in_cache.pop(charge.agent, 0) if charge.replayed else 0
+        if charge.input_tokens >= minimum:
+            total += read * price.cache_read + (charge.input_tokens - read) * price.cache_write
+            in_cache[charge.agent] = charge.input_tokens
+        else:
+            total += charge.input_tokens * price.input
+        total += charge.output_tokens * price.output
+    return total / 1e6
+
+
+class Timing(NamedTuple):
+    """Assumed, never measured. A turn that takes longer than `timeout` is counted, not cut off."""
+
+    per_call: float = 0.5
+    per_input_token: float = 0.0002
+    per_output_token: float = 0.012
+    timeout: float = 8.0
+
+    def of_turns(self, charges: Sequence[Charge], turns: int) -> list[float]:
+        """The seconds that each turn takes. Its calls depend on each other, so they add up."""
+        seconds = [0.0] * turns
+        for charge in charges:
+            seconds[charge.turn - 1] += (
+                self.per_call
+                + charge.input_tokens * self.per_input_token
+                + charge.output_tokens * self.per_output_token
+            )
+        return seconds
