@@ -13,6 +13,7 @@ from helpers.history.markdown import (
     sections,
 )
 from helpers.history.records import Commit, FileChange, Release
+from helpers.releases import skills  # Importing them teaches the stand-in.
 from helpers.releases.prompt import commits_in, release_in, to_prompt
 from helpers.releases.samples import SAMPLES, sample
 from helpers.releases.scoring import Expected, Score, expected, score, score_sample
@@ -42,5 +43,6 @@ __all__ = [
     "score",
     "score_sample",
     "sections",
+    "skills",
     "to_prompt",
 ]

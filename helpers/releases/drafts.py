@@ -1,0 +1,84 @@
+"""Parts of the notes: drafting them from commits, putting them together, and checking them."""
+
+import re
+from collections.abc import Iterable
+
+from helpers.history.evidence import Evidence, examine
+from helpers.history.identifiers import Known
+from helpers.history.markdown import (
+    BREAKING,
+    MIGRATION,
+    NO_EVIDENCE,
+    SECTIONS,
+    SECURITY,
+    announced,
+    bullet,
+    sections,
+    unescape,
+)
+from helpers.history.records import Release
+
+Draft = dict[str, list[str]]  # The lines under each heading.
+
+_MISSING = re.compile(r"^Missing under '(.+?)': (- .*)$", re.MULTILINE)
+_INVENTED = re.compile(r"^Not in the history: (.+)$", re.MULTILINE)
+
+
+def draft_of(evidence: Evidence, remote: str | None) -> Draft:
+    """All six sections, some of them empty."""
+    draft: Draft = {heading: [] for heading in SECTIONS}
+    for change in evidence.changes:
+        line = bullet(change, remote)
+        if change.breaking:
+            draft[BREAKING].append(line)
+            draft[MIGRATION].append(bullet(change, remote, change.breaking))
+        if change.security:
+            draft[SECURITY].append(line)
+        if not (change.breaking or change.security):
+            draft[change.section].append(line)
+    return draft
+
+
+def with_denials(draft: Draft) -> Draft:
+    """Say so where the history holds no evidence. Only for an author who has seen all of it."""
+    return draft | {head: [denial] for head, denial in NO_EVIDENCE.items() if not draft.get(head)}
+
+
+def as_markdown(draft: Draft) -> str:
+    headings = dict.fromkeys([*SECTIONS, *draft])
+    return "\n\n".join(f"## {h}\n\n" + "\n".join(draft[h]) for h in headings if draft.get(h))
+
+
+def assemble(passages: Iterable[str]) -> Draft:
+    """Every bullet that stands under a heading, once, corrected as `problems_in` asks."""
+    found: dict[str, dict[str, None]] = {}
+    invented: list[str] = []
+    for passage in passages:
+        invented += _INVENTED.findall(passage)
+        pairs = [(head, line) for head, lines in sections(passage).items() for line in lines]
+        for heading, line in pairs + _MISSING.findall(passage):
+            if heading and (line.startswith("- ") or line in NO_EVIDENCE.values()):
+                found.setdefault(heading, {})[line] = None
+    draft: Draft = {}
+    for heading, lines in found.items():
+        kept = [line for line in lines if not any(_cites(line, each) for each in invented)]
+        draft[heading] = [line for line in kept if line.startswith("- ")] or kept
+    return draft
+
+
+def _cites(line: str, name: str) -> bool:
+    return bool(re.search(rf"{re.escape(name)}(?!\w)", unescape(line)))
+
+
+def problems_in(notes: str, release: Release) -> list[str]:
+    """What code can check: no breaking change or security fix is missing, and no id is made up."""
+    evidence = examine(release.commits)
+    problems = [f"Not in the history: {each}" for each in Known(release).invented(unescape(notes))]
+    for heading, changes in ((BREAKING, evidence.breaking), (SECURITY, evidence.security)):
+        listed = announced(notes, heading)
+        problems += [
+            f"Missing under '{heading}': {bullet(change, release.remote)}"
+            for change in changes
+            if change.id not in listed
+        ]
+    return problems

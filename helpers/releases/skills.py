@@ -1,0 +1,176 @@
+"""What the stand-in does in each release-notes role. It knows the request, and nothing else."""
+
+import json
+import re
+from dataclasses import replace
+
+from helpers.history.evidence import FEATURES, FIXES, OTHER, Evidence, examine
+from helpers.history.markdown import (
+    BREAKING,
+    MIGRATION,
+    NO_EVIDENCE,
+    SECURITY,
+    escape,
+    link,
+)
+from helpers.history.records import Release
+from helpers.models import Reply, Request, ToolCall, skill
+from helpers.models.request import Answer
+from helpers.releases.drafts import Draft, as_markdown, assemble, draft_of, with_denials
+from helpers.releases.inputs import colleagues_in, passages_in
+from helpers.releases.prompt import commits_in, release_in
+
+HANDOFF = "handoff_to_agent"
+NO_COMMITS = "I was given no commits, so I cannot tell."
+NO_CHANGES = "None of the commits changes anything for users."
+NO_DRAFTS = "I was given no drafts to assemble."
+
+_KINDS = {
+    BREAKING: "breaking",
+    MIGRATION: "migration",
+    SECURITY: "security",
+    FEATURES: "feature",
+    FIXES: "fix",
+    OTHER: "other",
+}
+_SPECIALISTS = {"security_analyst": (SECURITY,), "api_docs": (BREAKING, MIGRATION)}
+_VERDICT = re.compile(r'^\{"breaking":(?:true|false),"reason":".*"\}$', re.MULTILINE)
+
+
+def _read(request: Request) -> tuple[Release, Evidence]:
+    prompt = request.prompt
+    release = release_in(prompt) or Release("", "", "", tuple(commits_in(prompt)))
+    return release, examine(release.commits)
+
+
+def _draft(request: Request) -> Draft:
+    """Everything that the commits in the request support. Empty if there are none."""
+    release, evidence = _read(request)
+    return with_denials(draft_of(evidence, release.remote)) if release.commits else {}
+
+
+def _only(draft: Draft, *headings: str) -> Draft:
+    return {heading: lines for heading, lines in draft.items() if heading in headings}
+
+
+@skill(r"You extract user-facing changes")
+def extract_changes(request: Request) -> str:
+    release, evidence = _read(request)
+    unlinked = [replace(change, references=()) for change in evidence.changes]
+    draft = draft_of(replace(evidence, changes=unlinked), remote=None)
+    lines = [f"- {_KINDS[head]}: {line[2:]}" for head in draft for line in draft[head]]
+    return "\n".join(lines) or (NO_CHANGES if release.commits else NO_COMMITS)
+
+
+@skill(r"You link commits to issues")
+def link_issues(request: Request) -> str:
+    release, evidence = _read(request)
+    lines = [
+        f"- {change.id}: {', '.join(link(each, release.remote) for each in change.references)}"
+        for change in evidence.changes
+        if change.references
+    ]
+    return "\n".join(lines) or ("No references." if release.commits else NO_COMMITS)
+
+
+@skill(r"You group release changes")
+def summarise(request: Request) -> str:
+    prompt = request.prompt
+    links = dict(re.findall(r"^- ([0-9a-f]{7,}): (.+)$", prompt, re.MULTILINE))
+    draft = {
+        heading: [
+            f"- {text}{links[id] + ', ' if id in links else ''}{id})"
+            for text, id in re.findall(rf"^- {kind}: (.*[( ])(\w+)\)$", prompt, re.MULTILINE)
+        ]
+        for heading, kind in _KINDS.items()
+    }
+    if not any(draft.values()) and NO_CHANGES not in prompt:
+        return "I was given no changes to group."
+    return as_markdown(with_denials(draft))
+
+
+@skill(r"You write the changelog of a release")
+def changelog(request: Request) -> str:
+    return as_markdown(_draft(request) | {MIGRATION: []}) or NO_COMMITS
+
+
+@skill(r"You decide whether a release has breaking changes")
+def breaking_check(request: Request) -> Answer:
+    release, evidence = _read(request)
+    if not release.commits:
+        return NO_COMMITS
+    reason = "; ".join(f"{change.title} ({change.id})" for change in evidence.breaking)
+    is_breaking = bool(reason)
+    if not is_breaking:
+        mentions = [f'"{c.subject}"' for c in release.commits if "breaking" in c.subject.lower()]
+        reason = f"Only a mention: {', '.join(mentions)}" if mentions else "No commit says so."
+    for tool in request.tools:
+        if "breaking" in tool["inputSchema"]["json"].get("properties", {}):
+            if request.tool_results:  # The schema wants more than this rule knows.
+                return "[stand-in] I can fill in only the fields `breaking` and `reason`."
+            return ToolCall(tool["name"], {"breaking": is_breaking, "reason": reason})
+    return f"{'BREAKING' if is_breaking else 'CLEAN'}. {reason}"
+
+
+@skill(r"You write the migration guide")
+def migration_guide(request: Request) -> str:
+    if not (draft := _draft(request)):
+        return NO_COMMITS
+    return as_markdown(_only(draft, MIGRATION)) or "I found nothing to migrate."
+
+
+@skill(r"You assemble the final release notes")
+def editor(request: Request) -> str:
+    passages = passages_in(request.prompt)
+    draft = assemble(passages)
+    if BREAKING not in draft and (found := _VERDICT.search("\n".join(passages))):
+        verdict = json.loads(found[0])
+        line = f"- {escape(verdict['reason'])}" if verdict["breaking"] else NO_EVIDENCE[BREAKING]
+        draft[BREAKING] = [line]
+    release = release_in(request.prompt.rpartition("\nCurrent Task:\n")[2])
+    title = escape(release.title) if release else "Release notes"
+    return f"# {title}\n\n{as_markdown(draft) or NO_DRAFTS}"
+
+
+@skill(r"You draft release notes for a team")
+def changelog_writer(request: Request) -> Answer:
+    draft = _draft(request)
+    needed = _needed(request, draft, *_SPECIALISTS)
+    theirs = {heading for name in needed for heading in _SPECIALISTS[name]} | {MIGRATION}
+    return _hand_off(request, _only(draft, *draft.keys() - theirs), needed)
+
+
+@skill(r"You write the security advisories")
+def security_analyst(request: Request) -> Answer:
+    draft = _draft(request)
+    return _hand_off(request, _only(draft, SECURITY), _needed(request, draft, "api_docs"))
+
+
+@skill(r"You document the API changes")
+def api_docs(request: Request) -> Answer:
+    return _hand_off(request, _only(_draft(request), BREAKING, MIGRATION), [])
+
+
+def _needed(request: Request, draft: Draft, *specialists: str) -> list[str]:
+    """Those of `specialists` who are in the swarm and have something to write about."""
+    with_bullets = {heading for heading, lines in draft.items() if lines and lines[0][0] == "-"}
+    present = colleagues_in(request.prompt)
+    return [
+        name for name in specialists if name in present and with_bullets & {*_SPECIALISTS[name]}
+    ]
+
+
+def _hand_off(request: Request, draft: Draft, needed: list[str]) -> Answer:
+    """Write the draft where the system prompt says: the context, the message, or else the reply."""
+    if request.tool_results:
+        return "I have handed off."
+    text = as_markdown(draft) or NO_COMMITS
+    successors = [*needed, *({"editor"} & {*colleagues_in(request.prompt)})]
+    if not (successors and request.tool(HANDOFF)):
+        return text
+    handoff = {"agent_name": successors[0], "message": "My part is done. Please add yours."}
+    if re.search(r"\bcontext\b", request.system):
+        return ToolCall(HANDOFF, handoff | {"context": {"draft": text}})
+    if re.search(r"handoff(?:'s)? message", request.system):
+        return ToolCall(HANDOFF, handoff | {"message": f"Here is my part.\n{text}"})
+    return Reply(text, (ToolCall(HANDOFF, handoff),))
