@@ -1,84 +1,84 @@
 """Whom a commit concerns: the project's users, or only the people who work on it."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
-from helpers.history.records import Commit
-from helpers.history.wording import CONVENTIONAL
+from helpers.history.records import FileChange
 
-_BOT = re.compile(r"\[bot\]|^(?:dependabot|renovate|pyup|snyk|greenkeeper|depfu|scala.steward)\b")
-# Coding assistants commit as bots too, and what they commit is the project's own work.
 _BUMP = re.compile(
-    r"^(?:\S+ )?(?:\[security\] )?(?:(?:bump|update|upgrade)s? \S+ (?:requirement )?from \S*\d.* to "
-    r"|bump the \S+ group|update (?:dependency|module|rust crate) \S+ to |update \S+ (?:action|digest) to "
-    r"|lock file maintenance|pre-commit autoupdate|update (?:all )?(?:\S+ )?dependencies\b)"
-    r"|^(?:chore|build|ci)\(deps(?:-dev)?\): (?:bump|update|upgrade|pin)"
+    r"(?:\S+ )?(?:\[security\] )?(?:(?:bump|update|upgrade)s? "
+    r"(?!version|python|node|msrv|go )\S+ (?:requirement )?from \S*\d\.\S+ to "
+    r"|bump the \S+ group|update (?:dependency|module|rust crate) \S+ to "
+    r"|update \S+ (?:action|digest) to |lock file maintenance|pre-commit autoupdate)"
+)
+# Coding assistants commit as bots too, and what they commit is the project's own work.
+_BOT = re.compile(
+    r"dependabot|renovate|pyup|snyk|greenkeeper|depfu|scala.steward|pre-commit-ci|github-actions"
 )
 _BUMP_VERB = re.compile(r"\b(?:bump|update|upgrade|pin|autoupdate)|\(deps")
-_BOT_BODY = re.compile(
-    r"^(?:Bumps \[|updated-dependencies:|This PR contains the following upd)", re.M
-)
-_QUOTED = re.compile(
-    r"<(details|blockquote)>.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|^```.*?(?:^```|\Z)"
-    r"|^(?:Bumps \[|updated-dependencies:).*?(?=^\* |\Z)|^(?:>|[ *-]*\[ \])[^\n]*",
-    re.DOTALL | re.MULTILINE,
-)
-_VERSION = r"v?\d+\.\d+[\w.+-]*"
+_BOT_BODY = ("Bumps ", "Updates the requirements on", "This PR contains the following updates")
+_VERSION = r"v?\d+\.\d[\w.+-]*"
 _RELEASE = re.compile(
     r"(?:\w+(?:\(\w+\))?: )?(?:(?:release[ds]?|version|bump(?:ed)?|start|prepare|prep|for|to|the"
     rf"|update|set|tag|publish|changelog|next|development):? )*{_VERSION}(?: release)?"
-    r"(?: \(#\d+\)| \[.*\])*|(?:\w+: )?(?:bump version|version bump)\b.*"
+    r"(?: \(#\d+\)| \[[^\]]*\])*|(?:\w+: )?(?:bump version|version bump)\b.*"
 )
 _PORT = re.compile(
-    rf"\bforward[ -]?port|^(?:bring|merge|sync|port)\b.*?(?<![\w/.-]){_VERSION}.* (?:in)?to "
-    r"'?(?:main|master|develop|trunk)\b|^merge (?:tag|branch) '(?:stable|v?\d|release)"
+    rf"(?:bring|merge|sync|(?:forward[ -]?)?port)\b.{{0,60}}(?<![\w/.-]){_VERSION}.{{0,60}} "
+    r"(?:in)?to '?(?:main|master|develop|trunk)\b"
+    rf"|forward[ -]?port.{{0,80}} from {_VERSION}|merge (?:tag|branch) '(?:stable|v?\d)"
 )
-_INTERNAL_TYPES = {"build", "chore", "ci", "doc", "docs", "refactor", "style", "test", "tests"}
-_INTERNAL_SCOPES = {"ci", "doc", "docs", "test", "tests", "website", "deps-dev"}
+_FOR_USERS = {"feat", "fix", "perf", "security"}
+_HOUSEKEEPING = {"build", "chore", "refactor", "style"}
+_SUPPORTING = {"ci", "doc", "docs", "test", "tests", "website", "deps-dev"}
 _SUPPORTING_FILE = re.compile(
-    r"(?:^|/)(?:tests?|testing|__tests__|testdata|fixtures|docs?|website|examples?|benchmarks?"
-    r"|changelog(?:\.d)?|\.[\w.-]+)/|(?:^|/)(?:\.[^/]+|test_[^/]+|conftest\.py|noxfile\.py|tox\.ini"
-    r"|mkdocs\.yml|(?:readme|changelog|changes|history|news|contributing|authors|security|licen[cs]e"
-    r"|code_of_conduct)(?:\.(?:md|rst|txt))?|[\w-]*requirements[\w/-]*\.(?:txt|in)|package-lock\.json)$"
+    r"(?:^|/)(?:tests?|__tests__|testdata|fixtures|changelog(?:\.d)?|\.[\w.-]+)/"
+    r"|^(?:testing|docs?|website|examples?|benchmarks?|news|requirements)/"
+    r"|(?:^|/)(?:\.[^/]+|test_[^/]+|conftest\.py|noxfile\.py|tox\.ini|mkdocs\.yml|package-lock\.json"
+    r"|(?:readme|changelog|changes|history|news|contributing|authors|security|licen[cs]e"
+    r"|code_of_conduct)(?:\.(?:md|rst|txt))?|[\w-]*requirements[\w-]*\.(?:txt|in))$"
     r"|(?:_test\.go|\.(?:test|spec)\.[jt]sx?|\.lock)$"
 )
 
 
-def is_bump(commit: Commit) -> bool:
+def is_bump(subject: str, body: str, author: str) -> bool:
     """Whether this updates a dependency, in which case its body is about another project."""
-    subject = commit.subject.lower()
-    if _BUMP.search(subject):
-        return not re.search(
-            r"\b(?:version|minimum|python|node|msrv|default|timeout) from", subject
-        )
-    by_bot = _BOT.search(commit.author.lower()) or _BOT_BODY.match(commit.body)
+    subject = subject.lower()
+    if _BUMP.match(subject):
+        return True
+    co_authored = "[bot]" in body and _BOT.search(body)
+    by_bot = co_authored or _BOT.search(author.lower()) or body.startswith(_BOT_BODY)
     return bool(by_bot and _BUMP_VERB.search(subject))
 
 
-def own_words(body: str) -> str:
-    """The body without quotations, code blocks and what a pull request template left in it."""
-    return _QUOTED.sub("", body).strip() if body else ""
+def is_release(subject: str) -> bool:
+    return bool(_RELEASE.fullmatch(subject.lower()))
 
 
-def is_release(commit: Commit) -> bool:
-    return bool(_RELEASE.fullmatch(commit.subject.lower()))
-
-
-def is_forward_port(commit: Commit) -> bool:
+def is_forward_port(subject: str) -> bool:
     """Whether this carries over what another branch has already released."""
-    return bool(_PORT.search(commit.subject.lower()))
+    return bool(_PORT.match(subject.lower()))
 
 
-def is_housekeeping(commit: Commit) -> bool:
-    """Whether its own label says that users will not notice it."""
-    label = CONVENTIONAL.match(commit.subject)
-    return bool(label and label["type"].lower() in _INTERNAL_TYPES)
+def is_housekeeping(label: re.Match[str] | None) -> bool:
+    return bool(label and label["type"].lower() in _HOUSEKEEPING)
 
 
-def ships_nothing(commit: Commit) -> bool:
-    """Whether it changes only tests, documentation or tooling, by its label or by its files."""
-    label = CONVENTIONAL.match(commit.subject.lower())
-    if label and _INTERNAL_SCOPES.intersection([label["type"], label["scope"]]):
+def is_labelled_supporting(label: re.Match[str] | None) -> bool:
+    """Whether the label says tests, documentation or tooling."""
+    return bool(label and (label["type"].lower() in _SUPPORTING or label["scope"] in _SUPPORTING))
+
+
+def ships(label: re.Match[str] | None, files: Sequence[FileChange]) -> bool:
+    """Whether it changes what users install: by its label if that says, or else by its files."""
+    if is_labelled_supporting(label):
+        return False
+    if label and label["type"].lower() in _FOR_USERS:
         return True
-    return bool(commit.files) and all(
-        _SUPPORTING_FILE.search(file.path.lower()) for file in commit.files
-    )
+    return not files or not all(_is_supporting(file.path) for file in files)
+
+
+@lru_cache(maxsize=4096)
+def _is_supporting(path: str) -> bool:
+    return bool(_SUPPORTING_FILE.search(path.lower()))

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from helpers.history import audience, wording
+from helpers.history import audience, breaking, security
 from helpers.history.identifiers import advisories_in, references_in
+from helpers.history.messages import LABEL, own_words
 from helpers.history.records import Commit
-from helpers.history.reverts import cancelled
+from helpers.history.reverts import cancelled, unwrapped
 
 FEATURES, FIXES, OTHER = "Features", "Fixes", "Other changes"
 
@@ -18,7 +19,8 @@ _FIX = re.compile(
 )
 _TYPES = {"feat", "feature", "fix", "bugfix", "perf", "chore", "refactor", "build", "security"}
 _MERGE = re.compile(r"Merged? (?:pull request|branch|commit|remote|tag|in |PR |[0-9a-f]{7,} into)")
-_TRAILING_NUMBERS = re.compile(r"(?: ?\(#\d+\))+$")
+_TRAILING_NUMBERS = re.compile(r"(?: \(#\d+\)){1,4}$")
+_CLAIM = re.compile(r"(?:\w+: )?(?:(?:drop|remove)\w* .*support|fix\w* .*(?:CVE|GHSA)-)", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,10 @@ class Change:
     @property
     def id(self) -> str:
         return self.commit.id
+
+    @property
+    def flagged(self) -> bool:
+        return bool(self.breaking or self.security)
 
 
 @dataclass(frozen=True)
@@ -57,64 +63,76 @@ class Evidence:
 def examine(commits: Sequence[Commit]) -> Evidence:
     """Sort every commit into a change or a reason to leave it out. `commits` is oldest first."""
     left_out = cancelled(commits)
+    reverted = set(left_out)
     changes: dict[str, Change] = {}
-    latest: dict[str, str] = {}  # Title to id.
+    latest: dict[str, str] = {}  # The id of the latest commit with each title.
     for commit in commits:
-        if commit.id in left_out:
-            continue
-        change = _read(commit)
-        if isinstance(change, str):
-            left_out[commit.id] = change
-        elif not commit.merge:
-            changes[commit.id], latest[change.title] = change, commit.id
-        elif twin := _twin(change, changes, latest):
-            changes[twin.id] = _joined(twin, change)
-            left_out[commit.id] = f"merges {twin.id}"
-        elif change.breaking or change.security or _speaks_for_branch(change, left_out):
-            changes[commit.id] = change
+        found = left_out.get(commit.id) or _read(commit)
+        if isinstance(found, Change) and commit.merge:
+            branch = commit.brings or ([latest[found.title]] if found.title in latest else [])
+            found = (
+                "reverted"
+                if branch and reverted.issuperset(branch)
+                else _merge(found, branch, changes)
+            )
+        if isinstance(found, Change):
+            changes[commit.id] = found
         else:
-            left_out[commit.id] = "merge"
+            left_out[commit.id] = found
+        if not commit.merge:
+            latest[found.title if isinstance(found, Change) else _title(commit.subject)] = commit.id
+    for repeat in _repeats(list(changes.values())):
+        left_out[changes.pop(repeat.id).id] = "release"
     return Evidence(list(changes.values()), left_out)
 
 
 def _read(commit: Commit) -> Change | str:
     """The change that a commit makes for users, or the reason why it makes none."""
-    subject, body = commit.subject, audience.own_words(commit.body)
-    if commit.merge and body and _MERGE.match(subject):
-        subject, _, body = body.partition("\n")  # The pull request's title.
-    inner = replace(commit, subject=subject, body=body) if commit.merge else commit
-    if audience.is_bump(inner):
-        if not wording.breaking_marker(subject, ""):
+    subject, body = commit.subject, commit.body
+    if commit.merge and _MERGE.match(subject) and own_words(body):
+        subject, _, body = own_words(body).partition("\n")  # The pull request's title.
+    if audience.is_bump(subject, body, commit.author):
+        if not breaking.marker(subject, ""):
             return "dependency bump"
         body = ""
-    if audience.is_forward_port(commit):
-        return "released on another branch"
-
-    breaking = wording.breaking_marker(subject, body)
-    security = wording.security_marker(commit.subject) or wording.security_marker(subject)
-    ships = not audience.ships_nothing(inner)
-    advisories = advisories_in(f"{commit.subject}\n{subject}\n{body}")
-    if advisories and not security and (not ships or wording.only_mentions(f"{subject}\n{body}")):
-        advisories = ()
-    if ships:
-        breaking = breaking or wording.breaking_prose(subject, body)
-        security = security or wording.security_prose(subject, body) or " ".join(advisories)
-    if not (breaking or security):
-        if audience.is_release(inner):
+    body = own_words(body)
+    breaks, secures, advisories = _flags(commit, subject, body)
+    if not (breaks or secures):
+        label = LABEL.match(subject)
+        if audience.is_release(subject):
             return "release"
-        if not ships:
+        if not audience.ships(label, commit.files):
             return "tests, docs or tooling"
-        if audience.is_housekeeping(inner):
+        if audience.is_housekeeping(label):
             return "housekeeping"
-    references = references_in(f"{commit.subject}\n{subject}\n{body}")
-    title = _title(subject)
-    return Change(
-        commit, title, _section(subject, title), breaking, security, advisories, references
-    )
+    title, references = _title(subject), references_in(f"{commit.subject}\n{subject}\n{body}")
+    return Change(commit, title, _section(subject, title), breaks, secures, advisories, references)
+
+
+def _flags(commit: Commit, subject: str, body: str) -> tuple[str, str, tuple[str, ...]]:
+    """The words that make it breaking, the words that make it a security fix, and the advisories."""
+    if audience.is_forward_port(commit.subject):
+        return "", "", ()
+    original, undone = unwrapped(subject)
+    if undone:  # Its subject tells what is going away.
+        return breaking.marker(subject, body), "", ()
+    label = LABEL.match(original)
+    breaks = breaking.marker(original, body)
+    if security.is_fork_merge(commit.subject):
+        named = advisories_in(commit.message)
+        return breaks, security.prose(original, body) or security.PRIVATE_FORK, named
+    if not (audience.ships(label, commit.files) or audience.is_release(original)):
+        # A project may state what it supports, or name an advisory, without touching its code.
+        if audience.is_labelled_supporting(label) or not _CLAIM.match(original):
+            return breaks, "", ()
+        body = ""
+    breaks = breaks or breaking.prose(original, body, strict=audience.is_housekeeping(label))
+    named = security.advisories(original, body)
+    return breaks, security.prose(original, body) or (original if named else ""), named
 
 
 def _title(subject: str) -> str:
-    label = wording.CONVENTIONAL.match(subject)
+    label = LABEL.match(subject)
     if label and (label["type"].lower() in _TYPES or label["bang"]):
         subject = f"{label['scope']}: {label['title']}" if label["scope"] else label["title"]
     return _TRAILING_NUMBERS.sub("", subject) or "(no message)"
@@ -129,23 +147,36 @@ def _section(subject: str, title: str) -> str:
     return OTHER
 
 
-def _twin(merge: Change, changes: dict[str, Change], latest: dict[str, str]) -> Change | None:
-    """The change that a merge only repeats."""
-    brought = merge.commit.brings
-    id = brought[0] if len(brought) == 1 else latest.get(merge.title)
-    return changes.get(id) if id and (not brought or id in brought) else None
+def _merge(merge: Change, branch: Sequence[str], changes: dict[str, Change]) -> Change | str:
+    """Keep a merge that says something new. One that repeats a change adds to that change."""
+    merged = [changes[each] for each in branch if each in changes]
+    twins = merged if len(branch) == 1 else [each for each in merged if each.title == merge.title]
+    if twins:
+        twin = twins[0]
+        changes[twin.id] = replace(
+            twin,
+            breaking=twin.breaking or merge.breaking,
+            security=twin.security or merge.security,
+            advisories=tuple(dict.fromkeys(twin.advisories + merge.advisories)),
+            references=tuple(dict.fromkeys(twin.references + merge.references)),
+        )
+        return "merge"
+    has_title = not _MERGE.match(merge.title) and not audience.is_forward_port(merge.commit.subject)
+    return merge if merge.flagged or (has_title and (merged or not branch)) else "merge"
 
 
-def _joined(change: Change, merge: Change) -> Change:
-    return replace(
-        change,
-        breaking=change.breaking or merge.breaking,
-        security=change.security or merge.security,
-        advisories=tuple(dict.fromkeys(change.advisories + merge.advisories)),
-        references=tuple(dict.fromkeys(change.references + merge.references)),
-    )
-
-
-def _speaks_for_branch(merge: Change, left_out: dict[str, str]) -> bool:
-    """Whether a merge has a title of its own for a branch that changes something for users."""
-    return not _MERGE.match(merge.title) and any(id not in left_out for id in merge.commit.brings)
+def _repeats(changes: list[Change]) -> list[Change]:
+    """The release commits whose pasted changelog raises no flag that other commits lack."""
+    flagged = [change for change in changes if change.flagged]
+    releases = {
+        change.id: change for change in flagged if audience.is_release(change.commit.subject)
+    }
+    others = Evidence([change for change in flagged if change.id not in releases], {})
+    breaks, secures, named = others.breaking, others.security, set(others.advisories)
+    return [
+        change
+        for change in releases.values()
+        if (breaks or not change.breaking)
+        and (secures or not change.security)
+        and named.issuperset(change.advisories)
+    ]

@@ -4,20 +4,33 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from helpers.history.messages import own_words
 from helpers.history.records import Commit
 
 _BY_HASH = re.compile(
-    r"^[ *]*(?:this )?reverts? (?:commits? )?((?:[0-9a-f]{7,64}\b(?:,? and |, | )?)+)"
-    r"|^refs: ((?:[0-9a-f]{7,64}\b(?:, )?)+)",
+    r"^[ *]{0,4}(?:(?:this )?revert(?:s|ed)?:? (?:commits? )?|(?P<footer>refs: ))"
+    r"(?P<hashes>(?:[0-9a-f]{7,64}\b(?:,? and |, | )?)+)(?P<more>(?<=and )\w)?",
     re.IGNORECASE | re.MULTILINE,
 )
-_BY_SUBJECT = re.compile(r"(?:revert(?:\(.*?\))?:? +)(?:[\"“'](.+)[\"”']|(.+))", re.IGNORECASE)
 _BY_NUMBER = re.compile(
     r"^(?:this )?reverts?:? (?:pr |pull request )?(?:[\w.-]+/[\w.-]+)?(#\d+)(?:\.?$| \()",
     re.IGNORECASE | re.MULTILINE,
 )
-_NUMBER = re.compile(r" *\((#\d+)\)$|^Merge pull request (#\d+)")
-_PARTLY = re.compile(r"\bpartial(?:ly)? revert|\breverts? (?:a )?parts? of", re.IGNORECASE)
+_BY_SUBJECT = re.compile(
+    r"(?:\w+(?:\([^()]*\))?: )?(?P<verb>revert|reapply|reland)(?:\([^()]*\))?:? +"
+    r"(?:[\"“'](?P<quoted>.+)[\"”']|(?P<bare>.+))",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r" \((#\d+)\)$|^Merge pull request (#\d+)")
+_PARTLY = re.compile(r"\bpart(?:ial|ially|ly) revert|\breverts? (?:a )?parts? of", re.IGNORECASE)
+
+
+def unwrapped(subject: str) -> tuple[str, bool]:
+    """The subject inside any `Revert "..."` and `Reapply "..."`, and whether it ends up undone."""
+    undone = False
+    while (outer := _BY_SUBJECT.match(subject)) and outer["quoted"]:
+        subject, undone = outer["quoted"], undone ^ (outer["verb"].lower() == "revert")
+    return subject, undone ^ subject.lower().startswith(("revert ", "revert:", "revert("))
 
 
 def cancelled(commits: Sequence[Commit]) -> dict[str, str]:
@@ -26,56 +39,52 @@ def cancelled(commits: Sequence[Commit]) -> dict[str, str]:
     A revert of something older than the range is a change like any other, and a revert that is
     itself reverted cancels nothing.
     """
-    targets = _targets(commits)
+    earlier, reverts = _Earlier(), []
+    for commit in commits:
+        if "revert" in commit.message.lower() and not commit.merge:
+            reverts.append((commit, *earlier.undone_by(commit)))
+        earlier.add(commit)
     reasons: dict[str, str] = {}
-    for commit in reversed(commits):
-        if commit.id in targets and commit.id not in reasons:
-            reasons[commit.id] = f"reverts {targets[commit.id][0]}"
-            reasons.update(dict.fromkeys(targets[commit.id], f"reverted by {commit.id}"))
+    for revert, targets, does_more in reversed(reverts):
+        if targets and revert.id not in reasons:
+            undone = [each for target in targets for each in (target.id, *target.brings)]
+            reasons.update(dict.fromkeys(undone if does_more else [*undone, revert.id], "reverted"))
     return reasons
 
 
-def _targets(commits: Sequence[Commit]) -> dict[str, list[str]]:
-    """For each revert, the earlier commits of the range that it undoes."""
-    by_prefix: dict[str, list[Commit]] = defaultdict(list)
-    by_name: dict[str, Commit] = {}  # The latest with that subject or pull request number.
-    targets = {}
-    for commit in commits:
-        if "revert" in commit.message.lower() and not _PARTLY.search(commit.message):
-            undone = _undone(commit, by_prefix, by_name)
-            if undone:
-                targets[commit.id] = [id for each in undone for id in (each.id, *each.brings)]
-        by_prefix[commit.id[:7]].append(commit)
-        by_name[commit.subject] = commit
+class _Earlier:
+    """The commits so far, by each name that a revert may call them."""
+
+    def __init__(self) -> None:
+        self._by_prefix: dict[str, list[Commit]] = defaultdict(list)
+        self._by_name: dict[str, Commit] = {}  # The latest with that subject or pull request.
+
+    def add(self, commit: Commit) -> None:
+        self._by_prefix[commit.id[:7]].append(commit)
+        self._by_name[commit.subject] = commit
         if "#" in commit.subject and (number := _NUMBER.search(commit.subject)):
-            by_name[number[1] or number[2]] = by_name[_NUMBER.sub("", commit.subject)] = commit
-    return targets
+            self._by_name[number[1] or number[2]] = commit
+            self._by_name[commit.subject[: number.start()] or commit.body] = commit
 
-
-def _undone(
-    commit: Commit, by_prefix: dict[str, list[Commit]], by_name: dict[str, Commit]
-) -> list[Commit]:
-    quoted = _BY_SUBJECT.match(_NUMBER.sub("", commit.subject))
-    # A squashed branch that reverted one of its own steps is still a change.
-    if commit.merge or not re.search(
-        r"\brevert|\breappl|\bundo|\bback|\broll", commit.subject.lower()
-    ):
-        if commit.merge or "\n* " in f"\n{commit.body}":
-            return []
-    hashes = [
-        each
-        for match in _BY_HASH.finditer(commit.message)
-        if match[1] or quoted
-        for each in re.findall(r"[0-9a-f]{7,}", match[0].lower())
-    ]
-    found = [
-        earlier
-        for each in hashes
-        for earlier in by_prefix.get(each[:7], ())
-        if each.startswith(earlier.id) or earlier.id.startswith(each)
-    ]
-    if found:
-        return found
-    # A rebase or a cherry-pick changes the hash that the message quotes, but not the subject.
-    names = [*_BY_NUMBER.findall(commit.message), quoted and (quoted[1] or quoted[2])]
-    return [by_name[name] for name in names if name in by_name][:1]
+    def undone_by(self, commit: Commit) -> tuple[list[Commit], bool]:
+        """What a commit reverts, and whether it does something else besides."""
+        subject, body = _NUMBER.sub("", commit.subject), own_words(commit.body)
+        message, named = f"{subject}\n{body}", _BY_SUBJECT.match(subject)
+        if _PARTLY.search(message):
+            return [], True
+        lines = [line for line in _BY_HASH.finditer(message) if named or not line["footer"]]
+        hashes = {h: None for line in lines for h in re.findall(r"\w{7,}", line["hashes"].lower())}
+        found = [
+            each
+            for sha in hashes
+            for each in self._by_prefix.get(sha[:7], ())
+            if sha.startswith(each.id) or each.id.startswith(sha)
+        ]
+        if found:
+            squashed = not named and "\n* " in f"\n{body}"
+            return found, squashed or len(found) < len(hashes) or any(m["more"] for m in lines)
+        # A rebase or a cherry-pick changes the hash that the message quotes, but not the subject.
+        names = _BY_NUMBER.findall(message)
+        if named and named["verb"].lower() == "revert":
+            names.append(named["quoted"] or named["bare"])
+        return [self._by_name[name] for name in names if name in self._by_name][:1], False

@@ -1,0 +1,26 @@
+"""The parts of a commit message: its label, its author's own words and its sentences."""
+
+import re
+
+# Conventional Commits: "fix(cache)!: title".
+LABEL = re.compile(r"(?P<type>[A-Za-z]+)(?:\((?P<scope>[^()\n]*)\))?(?P<bang>!)?: *(?P<title>\S.*)")
+
+_QUOTED = re.compile(
+    r"<details>.*?(?:</details>|\Z)|<blockquote>.*?(?:</blockquote>|\Z)|<!--.*?(?:-->|\Z)"
+    r"|^```.*?(?:^```|\Z)|^(?:Bumps \[|updated-dependencies:).*?(?=^\* |\Z)"
+    r"|^(?:>|[ *-]{0,8}\[ \]|[\w-]{1,30}-[Bb]y: |Change-Id: |-{3,}$)[^\n]*",
+    re.DOTALL | re.MULTILINE,
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`])|\n[ \t]*(?:\n|(?=[*-] ))")
+_LONGEST_SENTENCE = 500  # What runs on for longer is a pasted log.
+
+
+def own_words(body: str) -> str:
+    """The body without quotations, code, sign-offs and a pull request template's leavings."""
+    return _QUOTED.sub("", body).strip()
+
+
+def sentences(subject: str, body: str) -> list[str]:
+    """The subject, then each sentence or bullet of the body on one line."""
+    found = (" ".join(each.split()) for each in _SENTENCE_END.split(body))
+    return [each[:_LONGEST_SENTENCE] for each in (subject, *filter(None, found))]
