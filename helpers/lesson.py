@@ -8,29 +8,40 @@ import pandas as pd
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from helpers.models import Meter, chosen_model, course_model
+from helpers.models import Meter, budget, chosen_model, course_model, replay, settings
 from helpers.models.metered import MeteredModel
+from helpers.models.providers import PROVIDERS
 
 
 class CellBill:
-    """Shows, under each cell that called a model, what the cell cost."""
+    """Shows under each cell what its model calls cost, and any failure that a pattern hid."""
 
     def __init__(self) -> None:
         self._meter: Meter | None = None
 
     def open(self, _info: Any) -> None:
+        replay.rewind()
         self._meter = Meter().__enter__()
 
-    def close(self, _result: Any) -> None:
+    def close(self, result: Any) -> None:
         meter, self._meter = self._meter, None
         if meter is None:
             return
         meter.__exit__()
         if meter.calls:
-            bill = f"This cell: {meter!r}"
-            # tex2jax_ignore stops Jupyter from reading dollar signs as mathematics.
-            small = f'<small class="tex2jax_ignore mathjax_ignore">{html.escape(bill)}</small>'
-            display({"text/plain": bill, "text/html": small}, raw=True)
+            _show(f"This cell: {meter!r}", "small")
+        if any(call.cut and not call.replayed for call in meter.calls):
+            _show(f"For longer replies, raise {settings.MAX_TOKENS.name}.", "small")
+        already_shown = str(getattr(result, "error_in_exec", ""))
+        for problem in meter.problems:
+            if str(problem) not in already_shown:
+                _show(f"A model call in this cell failed. {problem}", "strong")
+
+
+def _show(text: str, tag: str) -> None:
+    # tex2jax_ignore stops Jupyter from reading dollar signs as mathematics.
+    markup = f'<{tag} class="tex2jax_ignore mathjax_ignore">{html.escape(text)}</{tag}>'
+    display({"text/plain": text, "text/html": markup}, raw=True)
 
 
 _cell_bill = CellBill()
@@ -46,4 +57,9 @@ def start_lesson() -> MeteredModel:
         logging.getLogger(name).setLevel(logging.CRITICAL)
     pd.set_option("display.max_colwidth", 120, "display.html.use_mathjax", False)
     print(f"Model: {chosen_model()}")
-    return course_model()
+    settings.check_all()
+    if chosen_model().partition(":")[0] in PROVIDERS:
+        print(f"Cap: {budget.DOLLARS}; {budget.TOKENS}")
+    model = course_model()
+    model.get_config()  # A recording that cannot be read should fail here.
+    return model

@@ -1,5 +1,6 @@
 """The model switch, the stand-in model and the meter."""
 
+from helpers.models.budget import set_budget
 from helpers.models.meter import Call, Meter
 from helpers.models.request import Reply, Request, ToolCall, ToolResult
 from helpers.models.sample import live_sample
@@ -28,6 +29,7 @@ __all__ = [
     "is_live",
     "live_sample",
     "scripted",
+    "set_budget",
     "skill",
     "stand_in",
     "use_model",

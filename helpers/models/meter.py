@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
+from helpers.errors import CourseError
 from helpers.models.request import Reply, Request
 
 if TYPE_CHECKING:
@@ -30,6 +31,9 @@ class Call:
     end: float
     simulated: bool
     error: str | None = None
+    replayed: bool = False
+    estimated: bool = False  # A real model reported no usage for this call.
+    cut: bool = False  # The reply reached the token limit.
 
     @property
     def tokens(self) -> int:
@@ -46,6 +50,7 @@ class Meter:
     def __init__(self, names: Mapping[str, str] | None = None) -> None:
         self._names = dict(names or {})
         self._calls: list[Call] = []
+        self._problems: dict[str, CourseError] = {}
 
     def __enter__(self) -> Self:
         with _lock:
@@ -59,6 +64,14 @@ class Meter:
     def record(self, call: Call) -> None:
         name = self._names.get(call.request.system)
         self._calls.append(replace(call, agent=name) if name else call)
+
+    def note_problem(self, error: CourseError) -> None:
+        self._problems.setdefault(str(error).partition("\n")[0], error)
+
+    @property
+    def problems(self) -> list[CourseError]:
+        """Why real or replayed calls failed, once for each cause, even if a pattern hid it."""
+        return list(self._problems.values())
 
     @property
     def calls(self) -> list[Call]:
@@ -109,13 +122,15 @@ class Meter:
         return calls.groupby("agent")[columns].sum(min_count=1)
 
     def __repr__(self) -> str:
-        calls = self._calls
-        bill = f"{len(calls):,} model call{'s' * (len(calls) != 1)}, {self.tokens:,} tokens"
-        if not calls:
-            return bill
-        if any(call.usd is not None for call in calls):
-            bill += f", ${self.usd:,.4f}"
-        return f"{bill} ({'; '.join(sorted({_basis(call) for call in calls}))})"
+        """Money that was spent is never added to money that was not."""
+        by_basis: dict[str, list[Call]] = {}
+        for call in self._calls:
+            by_basis.setdefault(_basis(call), []).append(call)
+        bills = [
+            f"{_total(calls)} ({basis}{_caveats(calls)})"
+            for basis, calls in sorted(by_basis.items())
+        ]
+        return " and ".join(bills) or _total([])
 
 
 def open_meters() -> list[Meter]:
@@ -135,7 +150,23 @@ def hidden_from_open_meters() -> Iterator[None]:
             _open_meters[:0] = hidden
 
 
+def _total(calls: list[Call]) -> str:
+    tokens, prices = sum(c.tokens for c in calls), [c.usd for c in calls if c.usd is not None]
+    total = f"{len(calls):,} model call{'s' * (len(calls) != 1)}, {tokens:,} tokens"
+    return f"{total}, ${math.fsum(prices):,.4f}" if prices else total
+
+
 def _basis(call: Call) -> str:
     if call.simulated:
         return "stand-in: estimated at Claude Sonnet prices, nothing spent"
-    return f"{call.model}: {'no list price' if call.usd is None else 'at list prices'}"
+    price = "no list price" if call.usd is None else "at list prices"
+    return f"{call.model}: {price}" + ", replayed, nothing spent" * call.replayed
+
+
+def _caveats(calls: list[Call]) -> str:
+    counts = {
+        "failed": sum(bool(call.error) and not call.simulated for call in calls),
+        "cut at the token limit": sum(call.cut for call in calls),
+        "with estimated tokens": sum(call.estimated for call in calls),
+    }
+    return "".join(f"; {count:,} {what}" for what, count in counts.items() if count)

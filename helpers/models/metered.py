@@ -2,8 +2,7 @@
 
 import inspect
 import time
-from collections.abc import AsyncGenerator, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,10 +12,11 @@ from strands.types.content import Messages
 from strands.types.streaming import StreamEvent
 from strands.types.tools import ToolSpec
 
+from helpers.errors import CourseError
 from helpers.models import prices
-from helpers.models.events import to_events, to_reply, to_usage
+from helpers.models.events import to_usage
+from helpers.models.exchange import Answerer, Exchange
 from helpers.models.meter import Call, open_meters
-from helpers.models.request import Reply, Request
 from helpers.models.stand_in_model import Output, StandIn, read_request, schema_request
 from helpers.models.tokens import estimate_usage
 
@@ -26,25 +26,43 @@ _SDK_DEFAULT_NAME = "Strands Agents"
 
 @dataclass(frozen=True)
 class Backend:
-    """A model, the name the learner chose it by, and its entry in the price list."""
+    """A stand-in, billed as if it were Claude Sonnet."""
 
     name: str
-    model: Model
-    provider: str | None = "bedrock"
-    model_id: str = prices.SONNET
+    model: StandIn
+
+    def get_config(self) -> Any:
+        return self.model.get_config()
+
+    def update_config(self, **model_config: Any) -> None:
+        self.model.update_config(**model_config)
+
+    async def answer(self, exchange: Exchange) -> None:
+        exchange.model, exchange.simulated, exchange.usd = self.name, True, 0.0
+        await exchange.put_to(self.model)
+        if exchange.schema:
+            exchange.usage = estimate_usage(exchange.request, exchange.reply)
+        else:
+            exchange.usage = to_usage(exchange.events)
+        exchange.usd = prices.estimate(exchange.usage).cost_usd
 
 
 class MeteredModel(Model):
     """Passes each call to the backend of the moment, and tells the open meters about it."""
 
-    def __init__(self, backend: Callable[[], Backend]) -> None:
+    def __init__(self, backend: Callable[[], Answerer]) -> None:
         self._backend = backend
 
+    @property
+    def _supports_structured_output(self) -> bool:  # type: ignore[override]
+        """Lets the SDK hand Bedrock the schema, for models that cannot be made to call a tool."""
+        return getattr(self._backend(), "provider", None) == "bedrock"
+
     def get_config(self) -> Any:
-        return self._backend().model.get_config()
+        return self._backend().get_config()
 
     def update_config(self, **model_config: Any) -> None:
-        self._backend().model.update_config(**model_config)
+        self._backend().update_config(**model_config)
 
     async def stream(
         self,
@@ -53,12 +71,11 @@ class MeteredModel(Model):
         system_prompt: str | None = None,
         **kwargs: Any,
     ) -> AsyncGenerator[StreamEvent, None]:
-        backend = self._backend()
         request = read_request(messages, tool_specs, system_prompt, kwargs.get("tool_choice"))
-        with _metering(backend, request) as events:
-            async for event in backend.model.stream(messages, tool_specs, system_prompt, **kwargs):
-                events.append(event)
-                yield event
+        exchange = Exchange(_calling_agent(), request, kwargs)
+        await self._answer(exchange)
+        for event in exchange.events:
+            yield event
 
     async def structured_output(
         self,
@@ -67,45 +84,47 @@ class MeteredModel(Model):
         system_prompt: str | None = None,
         **kwargs: Any,
     ) -> AsyncGenerator[dict[str, Any], None]:
-        backend = self._backend()
         request = schema_request(output_model, prompt, system_prompt)
-        with _metering(backend, request) as events:
-            outputs = backend.model.structured_output(output_model, prompt, system_prompt, **kwargs)
-            last = [event async for event in outputs][-1]
-            # Most providers report no usage on this path.
-            reply = Reply(last["output"].model_dump_json())
-            events.extend(to_events(reply, estimate_usage(request, reply), turn=0))
-        yield last
+        exchange = Exchange(_calling_agent(), request, kwargs, output_model)
+        await self._answer(exchange)
+        yield {"output": exchange.output}
+
+    async def _answer(self, exchange: Exchange) -> None:
+        """Record the call however it ends."""
+        meters, start, error = open_meters(), time.perf_counter(), None
+        try:
+            await self._backend().answer(exchange)
+        except BaseException as raised:
+            error = f"{type(raised).__name__}: {raised}"
+            if isinstance(raised, CourseError) and not exchange.simulated:
+                for meter in meters:
+                    meter.note_problem(raised)
+            raise
+        finally:
+            if exchange.model and not exchange.refused:
+                call = _as_call(exchange, start, error)
+                for meter in meters:
+                    meter.record(call)
 
 
-@contextmanager
-def _metering(backend: Backend, request: Request) -> Iterator[list[StreamEvent]]:
-    """Yield a list for the call's events, and record the call however it ends."""
-    meters, agent, start = open_meters(), _calling_agent(), time.perf_counter()
-    events: list[StreamEvent] = []
-    error = None
-    try:
-        yield events
-    except BaseException as raised:
-        error = f"{type(raised).__name__}: {raised}"
-        raise
-    finally:
-        usage = to_usage(events)
-        call = Call(
-            agent=agent,
-            model=backend.name,
-            request=request,
-            reply=to_reply(events),
-            input_tokens=usage["totalTokens"] - usage["outputTokens"],  # Cached tokens too.
-            output_tokens=usage["outputTokens"],
-            usd=prices.estimate(usage, backend.provider, backend.model_id).cost_usd,
-            start=start,
-            end=time.perf_counter(),
-            simulated=isinstance(backend.model, StandIn),
-            error=error,
-        )
-        for meter in meters:
-            meter.record(call)
+def _as_call(exchange: Exchange, start: float, error: str | None) -> Call:
+    usage = exchange.usage
+    return Call(
+        agent=exchange.agent,
+        model=exchange.model,
+        request=exchange.request,
+        reply=exchange.reply,
+        input_tokens=usage["totalTokens"] - usage["outputTokens"],  # Cached tokens too.
+        output_tokens=usage["outputTokens"],
+        usd=exchange.usd,
+        start=start,
+        end=time.perf_counter(),
+        simulated=exchange.simulated,
+        error=error,
+        replayed=exchange.replayed,
+        estimated=exchange.estimated,
+        cut=exchange.cut,
+    )
 
 
 def _calling_agent() -> str:

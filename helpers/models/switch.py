@@ -3,9 +3,15 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
-from helpers.models import providers, skills
+from helpers.errors import CourseError
+from helpers.models import skills
+from helpers.models.exchange import Answerer
+from helpers.models.live import Live
 from helpers.models.metered import Backend, MeteredModel
+from helpers.models.providers import PROVIDERS
+from helpers.models.replay import Recorder, Replay
 from helpers.models.request import Answer, Rule
 from helpers.models.stand_in_model import STAND_IN, StandIn
 
@@ -21,6 +27,9 @@ __all__ = [
 ]
 
 _SETTING = "COURSE_MODEL"
+REPLAY = "replay"
+
+live_model = cache(Live)
 
 
 def chosen_model() -> str:
@@ -48,9 +57,21 @@ def using(choice: str) -> Iterator[None]:
 
 
 def course_model(delay: float = 0.0) -> MeteredModel:
-    """Whichever model is chosen at the time of each call. `delay` slows only the stand-in."""
+    """Whichever model is chosen at the time of each call. `delay` slows no real model."""
     offline = Backend(STAND_IN, StandIn(delay=delay))
-    return MeteredModel(lambda: providers.connect(chosen_model()) if is_live() else offline)
+    return MeteredModel(lambda: chosen_backend(delay) or offline)
+
+
+def chosen_backend(delay: float = 0.0) -> Answerer | None:
+    """None for the stand-in."""
+    choice = chosen_model()
+    kind, _, file = choice.partition(":")
+    if kind == STAND_IN:
+        return None
+    if kind == REPLAY:
+        return Replay(file, delay)
+    record_to = os.environ.get("COURSE_RECORD", "").strip()
+    return Recorder(live_model(choice), record_to) if record_to else live_model(choice)
 
 
 def stand_in(rule: Rule = skills.answer, delay: float = 0.0) -> MeteredModel:
@@ -71,4 +92,10 @@ def scripted(*replies: Answer | Rule | Exception, delay: float = 0.0) -> Metered
 def _checked(choice: str) -> str:
     if choice.strip().lower() in ("", STAND_IN):
         return STAND_IN
-    return ":".join(providers.parse(choice))
+    kind, _, name = (part.strip() for part in choice.partition(":"))
+    if kind.lower() not in (*PROVIDERS, REPLAY) or not name:
+        raise CourseError(
+            f"{choice!r} is not a model the course knows. "
+            "Use stand-in, bedrock:<id>, ollama:<name>, openai:<name> or replay:<file>."
+        )
+    return f"{kind.lower()}:{name}"

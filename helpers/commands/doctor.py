@@ -1,0 +1,21 @@
+"""Check the install, and the chosen model with one tiny call."""
+
+import argparse
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model", metavar="MODEL", nargs="?", help="such as ollama:qwen3:8b (default: COURSE_MODEL)"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    import logging
+
+    from helpers.models import use_model
+    from helpers.models.doctor import doctor
+
+    logging.getLogger("strands").setLevel(logging.CRITICAL)  # It would say the same, with no cure.
+    if args.model:
+        use_model(args.model)
+    doctor()

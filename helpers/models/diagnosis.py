@@ -1,0 +1,167 @@
+"""From a provider's exception to its cause and cure. `doctor` and the lessons share these."""
+
+import re
+import textwrap
+from dataclasses import dataclass
+
+from helpers.models.exchange import ModelError
+from helpers.models.prices import SONNET
+
+
+@dataclass(frozen=True)
+class Fault:
+    signs: str  # A regex over the names and messages of the exception and those behind it.
+    cause: str
+    cure: str | dict[str, str]  # By provider, where they differ.
+    passes: bool = False  # So waiting may cure it.
+
+
+TOO_LONG = Fault(
+    r"ContextWindowOverflow",
+    "The prompt does not fit the context of {model}, and the course lets nothing cut it.",
+    {
+        "ollama": "Raise COURSE_CONTEXT_TOKENS (Ollama gives no more than the model was trained "
+        "for), or choose a model with a longer context.",
+        "openai": "Choose a model with a longer context. For Ollama choose ollama:{model}, "
+        "which can ask for one.",
+        "": "Choose a model with a longer context.",
+    },
+)
+BROKE_OFF = Fault(
+    r"ModelStreamError|ResponseStreamingError|IncompleteRead|incomplete chunked|ChecksumMismatch",
+    "The reply from {model} broke off midway.",
+    "Run it again. What had arrived is on the bill, as an estimate.",
+)
+TIMED_OUT = Fault(
+    r"ReadTimeout|ModelTimeout",
+    "{model} went silent for too long.",
+    "Run it again, choose a faster model, or raise COURSE_TIMEOUT_SECONDS.",
+)
+UNKNOWN = Fault("", "The call to {model} failed.", "Run `strands-patterns doctor` to check it.")
+
+# The first that matches wins.
+FAULTS = (
+    Fault(
+        r"insufficient_quota|\b402\b.*credit|INVALID_PAYMENT_INSTRUMENT",
+        "The account behind {model} has no credit or no valid way to pay.",
+        "See to it on the provider's billing page, or go back to the stand-in.",
+    ),
+    Fault(
+        r"tokens per day",
+        "The account's daily quota for {model} is used up.",
+        "Choose another model or region, or ask for more in Service Quotas.",
+    ),
+    Fault(
+        r"Throttl|RateLimitError|status code: 429",
+        "Calls to {model} are being throttled.",
+        "Wait a minute, choose another model or region, or ask the provider for a higher quota.",
+        passes=True,
+    ),
+    TOO_LONG,
+    Fault(
+        r"NoCredentialsError|PartialCredentialsError|NoAuthTokenError",
+        "No AWS credentials were found.",
+        "Run `aws configure` or `aws sso login`, or set AWS_PROFILE or AWS_BEARER_TOKEN_BEDROCK. "
+        "To use an EC2 instance's role, set AWS_EC2_METADATA_DISABLED=false.",
+    ),
+    Fault(
+        r"ProfileNotFound|ConfigParseError",
+        "The AWS profile cannot be read.",
+        "Set AWS_PROFILE to one that `aws configure list-profiles` shows.",
+    ),
+    Fault(
+        r"ExpiredToken|UnrecognizedClient|InvalidClientTokenId|InvalidSignature|SSO\w*Error"
+        r"|TokenRetrievalError|CredentialRetrievalError|AuthenticationError|status code: 401"
+        r"|API Key is valid|Invalid API Key|token has expired",
+        "The credentials for {model} are wrong or have expired.",
+        {
+            "bedrock": "Run `aws sso login` or `aws configure`, or set new keys.",
+            "": "Set a valid key in OPENAI_API_KEY or OLLAMA_API_KEY, whichever you use.",
+        },
+    ),
+    Fault(
+        r"InvalidRegionError",
+        "That is not the name of an AWS region.",
+        "Set AWS_REGION to one such as us-east-1.",
+    ),
+    Fault(
+        r"use case details|FTUFormNotFilled",
+        "This account has not yet asked for access to {model}.",
+        "Submit Anthropic's use case form in the Bedrock console's model catalogue, once.",
+    ),
+    Fault(
+        r"AccessDenied|PermissionDeniedError",
+        "These credentials have no access to {model}.",
+        {
+            "bedrock": "Have your role allowed bedrock:InvokeModelWithResponseStream on the model "
+            "and its inference profile, and aws-marketplace:Subscribe for the account's first "
+            "call; or choose a model you may use.",
+            "": "Allow the model for this key, or choose another.",
+        },
+    ),
+    Fault(
+        r"on-demand throughput",
+        "{model} can be called only through an inference profile.",
+        "Put the profile's prefix before the id, as in bedrock:global.{model} or "
+        "bedrock:us.{model}. `aws bedrock list-inference-profiles` shows your region's.",
+    ),
+    Fault(
+        r"(does not|doesn't) support (tools|tool use)|tool.choice.* requires",
+        "{model} does not support tools, which the lessons need.",
+        "Choose a model that does: docs/models.md recommends some.",
+    ),
+    Fault(
+        r"model identifier is invalid|ResourceNotFound|NotFoundError|status code: 404"
+        r"|invalid model",
+        "The provider has no model called {model}.",
+        {
+            "bedrock": "Check the id, and that its prefix (us., eu., global.) suits your region: "
+            f"`aws bedrock list-inference-profiles` shows them. One is bedrock:{SONNET}.",
+            "ollama": "Run `ollama pull {model}`, or choose a name from `ollama list`.",
+            "openai": "Check the name, and that OPENAI_BASE_URL, if you set it, ends in /v1.",
+        },
+    ),
+    Fault(
+        r"maximum tokens you requested|max_(completion_)?tokens is too large",
+        "{model} cannot write replies as long as the course allows.",
+        "Lower COURSE_MAX_TOKENS.",
+    ),
+    TIMED_OUT,
+    BROKE_OFF,
+    Fault(
+        r"Connect(ion)?(Closed|Timeout)?Error|ConnectTimeout|RemoteProtocolError|ReadError"
+        r"|UnsupportedProtocol|InvalidURL",
+        "The server for {model} is down or cannot be reached.",
+        {
+            "bedrock": "Check your network and proxy, and that AWS_REGION has Bedrock.",
+            "ollama": "Start it with `ollama serve`, or correct OLLAMA_HOST.",
+            "openai": "Check your network; for a local server, start it or correct "
+            "OPENAI_BASE_URL.",
+        },
+    ),
+    Fault(
+        r"ServiceUnavailable|InternalServer|InternalFailure|ModelNotReady|status code: 50[234]",
+        "The server for {model} is overloaded or failing.",
+        "Try again in a few minutes, or choose another model or region.",
+        passes=True,
+    ),
+)
+
+
+def diagnose(error: BaseException) -> Fault:
+    chain: list[BaseException] = []
+    link: BaseException | None = error
+    while link and link not in chain:
+        chain.append(link)
+        link = link.__cause__ or link.__context__
+    signs = "\n".join(f"{type(link).__name__}: {link}" for link in chain)
+    return next((f for f in FAULTS if re.search(f.signs, signs, re.IGNORECASE)), UNKNOWN)
+
+
+def explain(fault: Fault, choice: str, where: str, error: BaseException | None) -> ModelError:
+    provider, _, model = choice.partition(":")
+    cure = fault.cure if isinstance(fault.cure, str) else fault.cure.get(provider) or fault.cure[""]
+    # Only the first line: after a bad signature, AWS goes on to quote the session token.
+    said = f"{type(error).__name__}: {error}".splitlines()[0] if error else ""
+    detail = ", ".join(filter(None, [where, textwrap.shorten(said, 400)]))
+    return ModelError(f"{fault.cause} {cure}".format(model=model), detail and f"({detail})")
