@@ -1,11 +1,9 @@
 """Release notes as the Graph that lesson 02 builds."""
 
-from collections.abc import Callable
-
 from strands import Agent
 from strands.models import Model
-from strands.multiagent import GraphBuilder, Status
-from strands.multiagent.graph import Graph, GraphState
+from strands.multiagent import GraphBuilder, MultiAgentBase, Status
+from strands.multiagent.graph import EdgeCondition, Graph, GraphState
 from strands.types.agent import Limits
 
 from helpers.errors import CourseError
@@ -36,10 +34,10 @@ def is_clean(state: GraphState) -> bool:
     return not is_breaking(state)
 
 
-def wire(check: Agent, needs_guide: Callable[[GraphState], bool], model: Model) -> GraphBuilder:
+def wire(checker: Agent | MultiAgentBase, needs_guide: EdgeCondition, model: Model) -> GraphBuilder:
     """The two writers run in one batch, which is why the editor waits for both: see lesson 03."""
     builder = GraphBuilder()
-    builder.add_node(check, "breaking_check")
+    builder.add_node(checker, "breaking_check")
     builder.add_node(changelog(model), "changelog")
     builder.add_node(migration_guide(model), "migration_guide")
     builder.add_node(editor(model), "editor")
@@ -84,7 +82,11 @@ def why_stopped(graph: Graph) -> str:
 
 
 def write_notes(release: Release, model: Model) -> Outcome:
-    graph = build_graph(model)
+    return notes_from(build_graph(model), release)
+
+
+def notes_from(graph: Graph, release: Release) -> Outcome:
+    """Run a graph that has an `editor` node. Anything short of COMPLETED is an error."""
     try:
         result = graph(task_for(release), limits=LIMITS)
     except CourseError:
@@ -95,6 +97,6 @@ def write_notes(release: Release, model: Model) -> Outcome:
         reason = why_stopped(graph)
         if "fact_check" in result.results and not graph.state.failed_nodes:
             reason += f". The last check found:\n{output_of(graph.state, 'fact_check')}"
-        raise CourseError(f"The graph wrote no notes that passed its check. {reason}")
+        raise CourseError(f"The graph wrote no usable notes: {reason}")
     path = tuple(node.node_id for node in result.execution_order)
     return Outcome(output_of(graph.state, "editor"), path)

@@ -75,7 +75,7 @@ def link_issues(request: Request) -> str:
 
 @skill(r"You group release changes")
 def summarise(request: Request) -> str:
-    prompt = request.prompt
+    prompt = "\n".join(passages_in(request.prompt))
     links = dict(re.findall(r"^- ([0-9a-f]{7,}): (.+)$", prompt, re.MULTILINE))
     draft = {
         heading: [

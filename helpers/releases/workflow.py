@@ -1,5 +1,7 @@
 """Release notes as the Workflow that lesson 01 builds."""
 
+import threading
+
 from strands import Agent
 from strands.models import Model
 
@@ -9,6 +11,8 @@ from helpers.releases import roles
 from helpers.releases.outcome import Outcome
 from helpers.releases.prompt import to_prompt
 from helpers.releases.workflow_tool import Task, fresh_workflow_tool, task_errors, task_output
+
+_one_at_a_time = threading.Lock()  # The tool keeps its model and its state in globals.
 
 
 def task(task_id: str, role: str, description: str, after: list[str]) -> Task:
@@ -32,8 +36,11 @@ def release_tasks(release: Release) -> list[Task]:
 
 
 def write_notes(release: Release, model: Model) -> Outcome:
-    """One run at a time: the tool keeps its model and its state in globals."""
-    tasks = release_tasks(release)
+    with _one_at_a_time:
+        return _run(release_tasks(release), model)
+
+
+def _run(tasks: list[Task], model: Model) -> Outcome:
     agent = Agent(model=model, tools=[fresh_workflow_tool()], record_direct_tool_call=False)
     for action in ("create", "start"):
         answer = agent.tool.workflow(action=action, workflow_id="notes", tasks=tasks)

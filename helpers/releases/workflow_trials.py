@@ -15,7 +15,8 @@ import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Literal
+from unittest import mock
 
 from strands import Agent
 
@@ -33,7 +34,7 @@ class Trial:
     """Create a workflow from `tasks`, then send `action`. The `failing` task's model raises."""
 
     tasks: Sequence[Mapping[str, Any]]
-    action: str = "start"
+    action: Literal["start", "pause", "resume"] = "start"
     failing: str | None = None
 
 
@@ -99,7 +100,9 @@ def _child() -> None:
     given, seconds = json.load(sys.stdin)
     model = stand_in(_answer_or_fail)
     agent = Agent(model=model, tools=[tool_module.workflow], record_direct_tool_call=False)
-    manager = tool_module._manager = tool_module.WorkflowManager(agent)
+    # The file watcher would put older states back into memory while they are being read.
+    with mock.patch.object(tool_module.WorkflowManager, "_start_file_watching"):
+        manager = tool_module._manager = tool_module.WorkflowManager(agent)
     with contextlib.redirect_stdout(io.StringIO()), ThreadPoolExecutor(len(given) or 1) as pool:
         watches = [
             pool.submit(_watch, manager, agent, f"trial_{number}", Trial(**trial), seconds)
