@@ -56,8 +56,9 @@ def join_branches(builder: GraphBuilder) -> None:
 
     for join in builder.nodes.values():
         upstream = upstream_of(join, builder)
-        if any(join not in [n, *upstream_of(n, builder)] for n in join.dependencies - {*upstream}):
-            raise ValueError(f"Add the node {join.node_id!r} after the nodes that lead to it.")
+        for later in join.dependencies.difference(upstream):  # Fine if it closes a loop.
+            if join not in [later, *upstream_of(later, builder)]:
+                raise ValueError(f"Add the node {join.node_id!r} after {later.node_id!r}.")
         incoming = {e for e in edges if e.to_node == join and e.from_node in upstream}
         if len(incoming) > 1:
             never_last = {e.from_node for e in edges if e.to_node in upstream and not e.condition}

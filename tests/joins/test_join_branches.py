@@ -147,5 +147,5 @@ def test_a_graph_can_be_run_again():
 
 
 def test_nodes_out_of_order_are_refused():
-    with pytest.raises(ValueError, match="Add the node 'c' after the nodes that lead to it"):
+    with pytest.raises(ValueError, match="Add the node 'c' after 'b'"):
         build("acb", ["ab", "ac", "bc"])
