@@ -1,0 +1,115 @@
+"""The five shapes on the same releases, with the same model, meter and score."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import asdict, dataclass
+from itertools import groupby
+from typing import Any
+from unittest import mock
+
+import pandas as pd
+from strands.models import Model
+
+from helpers.errors import CourseError
+from helpers.history.records import Release
+from helpers.models import Call, Meter
+from helpers.releases import as_tools, graph, nested, swarm, workflow
+from helpers.releases.outcome import Outcome
+from helpers.releases.samples import SAMPLES, sample
+from helpers.releases.scoring import Expected, expected, score
+from helpers.releases.workflow_tool import tool_module
+
+SECONDS_PER_CALL = 0.5
+SECONDS_PER_OUTPUT_TOKEN = 0.02
+
+
+@dataclass(frozen=True)
+class Shape:
+    write_notes: Callable[[Release, Model], Outcome]
+    side_by_side: Collection[str] = ()  # Agents that do not wait for each other.
+
+
+def workflow_without_pauses(release: Release, model: Model) -> Outcome:
+    """The tool sleeps up to a second before each task, which says nothing about the pattern."""
+    no_jitter = mock.Mock(uniform=lambda low, high: 0)
+    with mock.patch.multiple(tool_module, random=no_jitter, _MIN_REQUEST_INTERVAL=0):
+        return workflow.write_notes(release, model)
+
+
+SHAPES = {
+    "Workflow": Shape(workflow_without_pauses, ("extract_changes", "link_issues")),
+    "Graph": Shape(graph.write_notes, ("changelog", "migration_guide")),
+    "Swarm": Shape(swarm.write_notes),
+    "nested": Shape(nested.write_notes),
+    "agents as tools": Shape(as_tools.write_notes, ("changelog", "migration_guide")),
+}
+
+
+def critical_path(calls: Iterable[Call], side_by_side: Collection[str] = ()) -> float:
+    """Simulated seconds. A call waits for all that began before it, but for those beside it."""
+    finished: dict[str, float] = {}
+    for call in calls:
+        beside = {*side_by_side} - {call.agent} if call.agent in side_by_side else set()
+        start = max((end for agent, end in finished.items() if agent not in beside), default=0)
+        seconds = SECONDS_PER_CALL + SECONDS_PER_OUTPUT_TOKEN * call.output_tokens
+        finished[call.agent] = start + seconds
+    return max(finished.values(), default=0)
+
+
+def path_text(path: Iterable[str], side_by_side: Collection[str] = ()) -> str:
+    """Which of two parallel nodes finished first does not make a different path."""
+    steps = groupby(path, key=side_by_side.__contains__)
+    return " → ".join(
+        " + ".join(sorted(nodes)) if together else " → ".join(nodes) for together, nodes in steps
+    )
+
+
+def measure(shape: Shape, release: Release, answers: Expected, model: Model) -> dict[str, Any]:
+    """One run. One that fails keeps its bill, and scores nothing."""
+    outcome, error = Outcome("", ()), ""
+    with Meter() as meter:
+        try:
+            outcome = shape.write_notes(release, model)
+        except CourseError as failure:
+            error = str(failure)
+    marks = score(outcome.markdown, release, answers)
+    return {
+        "calls": len(meter.calls),
+        "tokens": meter.tokens,
+        "usd": meter.usd,
+        "simulated_seconds": critical_path(meter.calls, shape.side_by_side),
+        "path": path_text(outcome.path, shape.side_by_side),
+        **asdict(marks),
+        "score": marks.total,
+        "error": error,
+    }
+
+
+def samples(*names: str) -> dict[str, tuple[Release, Expected]]:
+    """The named sample releases, or all of them, each with its answers."""
+    return {name: (sample(name), expected(name)) for name in names or SAMPLES}
+
+
+def run_contest(
+    releases: Mapping[str, tuple[Release, Expected]],
+    model: Model,
+    shapes: Mapping[str, Shape] = SHAPES,
+) -> pd.DataFrame:
+    """A row for each shape on each release."""
+    return pd.DataFrame(
+        {"shape": entrant, "release": name, **measure(shape, release, answers, model)}
+        for entrant, shape in shapes.items()
+        for name, (release, answers) in releases.items()
+    )
+
+
+def standings(runs: pd.DataFrame) -> pd.DataFrame:
+    """Each shape's mean run, the number of different paths it took, and how often it failed."""
+    by_shape = runs.groupby("shape", sort=False)
+    means = by_shape[["calls", "tokens", "usd", "simulated_seconds", "score"]].mean()
+    return means.round(
+        {"calls": 2, "tokens": 0, "usd": 4, "simulated_seconds": 1, "score": 2}
+    ).assign(
+        tokens=lambda table: table.tokens.astype(int),
+        paths=by_shape.path.agg(lambda paths: len({*paths} - {""})),
+        failed=by_shape.error.agg(lambda errors: sum(map(bool, errors))),
+    )
