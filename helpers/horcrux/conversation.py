@@ -10,7 +10,6 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from strands import Agent
-from strands.agent.conversation_manager import NullConversationManager
 from strands.models import Model
 from strands.tools import convert_pydantic_to_tool_spec
 from strands.types.content import Message, Messages
@@ -73,7 +72,7 @@ class ThroughAgent(Conversation):
             name=name,
             model=model,
             system_prompt=system,
-            conversation_manager=NullConversationManager(),
+            context_manager=False,
             callback_handler=None,
         )
 

@@ -29,6 +29,11 @@ class Outcome(NamedTuple):
     charges: tuple[Charge, ...]
 
 
+def default_move(game: Game) -> Move:
+    """What is played for a side whose model gave no legal move."""
+    return Move("retreat", PLACES[0]) if game.to_move == HARRY else scheme(game.threat())
+
+
 class Match:
     """With a `model`, both sides are Strands agents. Without, `player` is called directly."""
 
@@ -102,7 +107,7 @@ class Match:
         keeps_history = not (design.belief or design.boundary)
         move = self._ask(HARRY, self.question(options), moves, keeps_history)
         self.model_turns += move is not None and len(moves) != 1
-        return move or (moves[0] if moves else Move("retreat", PLACES[0]))
+        return move or (moves[0] if moves else default_move(self.game))
 
     def _voldemort(self) -> Move:
         design, threat = self.design, self.game.threat()
@@ -110,7 +115,7 @@ class Match:
             return move
         prompt = questions.for_voldemort(design, threat, self.game.events, self.told[VOLDEMORT])
         moves = questions.offered(design, threat)
-        return self._ask(VOLDEMORT, prompt, moves, not design.boundary) or scheme(threat)
+        return self._ask(VOLDEMORT, prompt, moves, not design.boundary) or default_move(self.game)
 
     def _ask(
         self, actor: str, prompt: str, moves: Sequence[Move], keeps_history: bool

@@ -33,7 +33,12 @@ Then Voldemort takes one action. Harry learns which, but not where.
 - decoy: plants a decoy at an empty place. {_USES["decoy"]} uses.
 - corrupt (no place): for {rules.CORRUPTION_TURNS} turns Harry's searches are right only \
 {rules.CORRUPTED_ACCURACY:.0%} of the time. {_USES["corrupt"]} uses.
-- wait (no place): does nothing."""
+- wait (no place): does nothing.
+When Harry gets a positive answer, the places that it covers are his lead, and Voldemort is told \
+what is really there.
+
+The audience may give Harry up to {rules.AUDIENCE_SEARCHES} free searches. An illegal move is \
+rejected with the reason, and the player is asked again."""
 
 RULES_IN_BRIEF = {
     HARRY: "Destroy every Horcrux by turn 50; attacks are scarce. search and investigate (a "
@@ -58,7 +63,10 @@ TOLD = {
     "wait": "waited",
 }
 ANY_PLACE = "|".join(PLACES)
-_MOVE = re.compile(rf"\bMOVE\W*:\W*({'|'.join(TOLD)})\b[^\w\n]*({ANY_PLACE})?", re.IGNORECASE)
+_MOVE = re.compile(
+    rf"MOVE\W*:\W*({'|'.join(TOLD)})\b[^\w\n]*(?:(?:at|to|around|the) )*({ANY_PLACE})?",
+    re.IGNORECASE,
+)
 _SPELLING = {place.lower(): place for place in PLACES}
 
 

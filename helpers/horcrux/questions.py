@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from helpers.horcrux import prompts
-from helpers.horcrux.beliefs import Belief
+from helpers.horcrux.beliefs import Belief, LastSignal
 from helpers.horcrux.boundary import ThreatBriefing
 from helpers.horcrux.design import Design
+from helpers.horcrux.engine import Game
 from helpers.horcrux.rules import PLACES, VOLDEMORT, WAIT, Event, Move, Status, Threat
 from helpers.horcrux.solver import Option
 
@@ -46,6 +47,15 @@ def for_voldemort(design: Design, threat: Threat, events: Sequence[Event], told:
         return message.model_dump_json(exclude_defaults=True)
     news = prompts.news(event for event in events[told:] if event.actor != VOLDEMORT)
     return _sentences(threat.turn, " ".join([*news, prompts.tell_threat(threat)]).strip(), listed)
+
+
+def latest_news(game: Game) -> str:
+    """The naive game's message for the side to move: what has happened since it was last asked."""
+    own = [n for n, event in enumerate(game.events) if event.actor == game.to_move]
+    told = own[-1] if own else 0
+    if game.to_move == VOLDEMORT:
+        return for_voldemort(Design(), game.threat(), game.events, told)
+    return for_harry(Design(), game.status(), game.events, told, LastSignal(), ())
 
 
 def offered(design: Design, threat: Threat) -> Sequence[Move]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import fsum, sqrt
+from math import fsum, isnan, nan, sqrt
 from typing import NamedTuple
 
 from helpers.errors import CourseError
@@ -20,19 +20,24 @@ class Estimate(NamedTuple):
     high: float
 
     def __format__(self, spec: str) -> str:
+        if isnan(self.low):  # One game gives no interval.
+            return f"{self.value:{spec}}"
         return f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
 
 
-def mean(amounts: Sequence[float], counts: Sequence[float] | None = None) -> Estimate:
+def mean(
+    amounts: Sequence[float], counts: Sequence[float] | None = None, floor: float = 0.0
+) -> Estimate:
     """Total amount over total count, from one of each a game: turns are not independent."""
     games = len(amounts)
     counts = counts or [1] * games
     if not (total := fsum(counts)):
         return Estimate(0.0, 0.0, 0.0)
     value = fsum(amounts) / total
+    if games == 1:
+        return Estimate(value, nan, nan)
     squares = fsum((a - value * c) ** 2 for a, c in zip(amounts, counts, strict=True))
     margin = Z * sqrt(squares * games / (games - 1)) / total
-    floor = 0.0 if min(amounts) >= 0 else -float("inf")
     return Estimate(value, max(value - margin, floor), value + margin)
 
 
@@ -88,7 +93,8 @@ class Results:
         """The difference in win rate, paired seed by seed."""
         if [game.seed for game in self.outcomes] != [game.seed for game in other.outcomes]:
             raise CourseError("A paired comparison needs the same seeds on both sides.")
-        return mean([ours - theirs for ours, theirs in zip(self.wins, other.wins, strict=True)])
+        gains = [ours - theirs for ours, theirs in zip(self.wins, other.wins, strict=True)]
+        return mean(gains, floor=-1)
 
     def summary(self) -> dict[str, str]:
         return {

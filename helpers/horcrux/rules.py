@@ -12,6 +12,7 @@ REGIONS = {
 }
 PLACES = tuple(place for region in REGIONS.values() for place in region)
 REGION_OF = {place: region for region in REGIONS.values() for place in region}
+AREAS = (*((place,) for place in PLACES), *REGIONS.values())  # All that one move can touch.
 
 TURNS = 50
 HORCRUXES = 3

@@ -26,7 +26,7 @@ _tracked = replace(PUBLISHED, belief=Tracker, tactics=tuned.TRACKER_TACTICS)
 _informed = replace(_tracked, worth=expected_bits, tactics=tuned.INFORMATION_TACTICS)
 _gated = replace(_informed, ask_when=is_close)
 BEST = replace(_gated, constrained=True)
-NO_MODEL = replace(BEST, ask_when=never, heuristics=scheme)
+NO_MODEL = replace(BEST, ask_when=never, heuristics=scheme, tactics=tuned.NO_MODEL_TACTICS)
 
 RUNGS = {
     "naive": NAIVE,

@@ -17,7 +17,10 @@ NEAR_THE_TOP = 0.8  # Among options that score this share of the best, it takes 
 
 _NUMBER = r"(\d+(?:\.\d+)?)"
 _TURN = re.compile(r"[Tt]urn\W+(\d+)")
-_OPTION = re.compile(rf"(\w+) ({ANY_PLACE})\W+(?:chance )?{_NUMBER}\W+(?:score )?{_NUMBER}")
+_ANY_ACTION = "|".join(rules.ACTIONS)
+_OPTION = re.compile(
+    rf"({_ANY_ACTION}) ({ANY_PLACE})\W+(?:chance )?{_NUMBER}\W+(?:score )?{_NUMBER}"
+)
 _TARGET = re.compile(rf"({ANY_PLACE})\W+{_NUMBER}")
 _ATTACK_AT = re.compile(rf"[Aa]ttack.at\W+{_NUMBER}")
 _JUST_SEARCHED = re.compile(r"[Jj]ust.searched([^.\]]*)")
@@ -80,8 +83,8 @@ def _recalled(request: Request, turns: int) -> list[str]:
 
 def _as_harry(prompt: str, recalled: Sequence[str], recall: int) -> Iterator[Thought]:
     """Moves that he would make, the favourite first, each with his reasons."""
-    if options := _OPTION.findall(prompt):
-        yield from _from_options(options)
+    if offered := _OFFERED.search(prompt):
+        yield from _from_options(_OPTION.findall(offered[1]))
     elif targets := _TARGET.findall(prompt):
         yield from _from_targets(prompt, targets)
     else:
@@ -91,7 +94,7 @@ def _as_harry(prompt: str, recalled: Sequence[str], recall: int) -> Iterator[Tho
 
 def _from_options(found: Sequence[tuple[str, str, str, str]]) -> Iterator[Thought]:
     options = [(Move(action, place), float(p), float(score)) for action, place, p, score in found]
-    good_enough = NEAR_THE_TOP * max(score for _, _, score in options)
+    good_enough = NEAR_THE_TOP * max((score for _, _, score in options), default=0)
     seen = "; ".join(f"{move} has chance {p} and score {score}" for move, p, score in options)
     for move, _, _ in sorted(options, key=lambda o: (-min(o[2], good_enough), -o[1])):
         yield move, _reasons(f"Of my options, {seen}.", move)

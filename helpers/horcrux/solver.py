@@ -5,9 +5,18 @@ from math import log2
 from typing import NamedTuple
 
 from helpers.horcrux.beliefs import Belief
-from helpers.horcrux.rules import ACTIONS, MOVES, TURNS, Move, Status, reach
+from helpers.horcrux.rules import ACTIONS, AREAS, MOVES, TURNS, Move, Status, reach
 
 Worth = Callable[[float, float], float]
+
+_LOOKS = ("search", "ally", "investigate")
+# One move stands for those that do the same: a region's three places, and every retreat.
+_AREA_OF = {
+    move: reach(*move)
+    for action, moves in MOVES.items()
+    for move in (moves[:1] if action == "retreat" else moves)
+    if move.place == reach(*move)[0]
+}
 
 
 class Option(NamedTuple):
@@ -44,11 +53,7 @@ def legal_moves(status: Status) -> list[Move]:
 
 
 def shortlist(options: Sequence[Option]) -> list[Option]:
-    """The best option of each action, and of those the top three."""
-    best: dict[str, Option] = {}
-    for option in sorted(options, key=lambda option: -option.score):
-        best.setdefault(option.move.action, option)
-    return list(best.values())[:3]
+    return sorted(options, key=lambda option: -option.score)[:3]
 
 
 def likeliest(chance: float, accuracy: float) -> float:
@@ -67,38 +72,29 @@ def expected_bits(chance: float, accuracy: float) -> float:
 
 
 def is_close(options: Sequence[Option]) -> bool:
-    return len(options) > 1 and options[1].score >= 0.9 * options[0].score
+    return len(options) > 1 and options[1].score >= 0.85 * options[0].score
 
 
 def score_moves(
     moves: Sequence[Move], status: Status, belief: Belief, worth: Worth, tactics: Tactics
 ) -> list[Option]:
-    """Score each distinct move: one for a region's three places, and one retreat."""
+    """The most promising of these moves for each action, with its score."""
+    chances = {area: belief.chance(area) for area in AREAS}
+    best: dict[str, tuple[float, Move]] = {}
+    for move in filter(_AREA_OF.__contains__, moves):
+        value = chances[_AREA_OF[move]]
+        if move.action in _LOOKS:
+            # Cut short, because the last digit of a logarithm differs from system to system.
+            value = int(worth(value, status.accuracy(move)) * 1e6) / 1e6
+        if move.action not in best or value > best[move.action][0]:
+            best[move.action] = (value, move)
     weights = {"search": 1.0, "ally": tactics.ally, "investigate": tactics.investigate}
-    chances = {area: belief.chance(area) for area in _AREAS}
-    bar = tactics.attack_bar(status)
-    looks, options = [], []
-    for move in moves:
-        if not (area := _DISTINCT.get(move)):
-            continue
-        action, chance = move.action, chances[area]
-        if action in weights:
-            looks.append((move, chance, weights[action] * worth(chance, status.accuracy(move))))
-        elif action == "attack":
-            options.append(Option(move, chance, chance / bar))
-        elif action == "fortify":
-            options.append(Option(move, chance, chance * tactics.fortify))
-        else:
-            options.append(Option(move, 0.0, tactics.retreat * status.corrupted))
-    top = max([1e-6, *(value for _, _, value in looks)])
-    # Rounded, because the last digit of a logarithm differs from one system to the next.
-    return options + [Option(move, p, round(value / top, 6)) for move, p, value in looks]
-
-
-_DISTINCT = {
-    move: reach(*move)
-    for action, moves in MOVES.items()
-    for move in (moves[:1] if action == "retreat" else moves)
-    if move.place == reach(*move)[0]
-}
-_AREAS = list(dict.fromkeys(_DISTINCT.values()))
+    top = max([1e-6, *(weights[action] * best[action][0] for action in _LOOKS if action in best)])
+    weights = {action: weight / top for action, weight in weights.items()}
+    weights |= {"attack": 1 / tactics.attack_bar(status), "fortify": tactics.fortify}
+    return [
+        Option(move, 0.0, tactics.retreat * status.corrupted)
+        if action == "retreat"
+        else Option(move, chances[_AREA_OF[move]], value * weights[action])
+        for action, (value, move) in best.items()
+    ]

@@ -22,8 +22,8 @@ def tournament(
     on_games: Callable[[int], object] = lambda finished: None,
 ) -> Results:
     """Play each seed once. `on_games` hears of each batch of finished games."""
-    if not 2 <= len(seeds) <= MOST_GAMES:
-        raise CourseError(f"A tournament has from 2 to {MOST_GAMES:,} games, not {len(seeds):,}.")
+    if not 1 <= len(seeds) <= MOST_GAMES:
+        raise CourseError(f"A tournament has from 1 to {MOST_GAMES:,} games, not {len(seeds):,}.")
     batches = [seeds[start : start + BATCH] for start in range(0, len(seeds), BATCH)]
     play = partial(_play, design, player)
     outcomes: list[Outcome] = []

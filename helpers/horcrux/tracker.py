@@ -15,14 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from helpers.horcrux import rules
-from helpers.horcrux.rules import HARRY, PLACES, VOLDEMORT, Event
+from helpers.horcrux.rules import AREAS, HARRY, PLACES, VOLDEMORT, Event
 
 Floats = NDArray[np.float64]
 
 # All that it assumes of Voldemort: how often, in one turn, he acts at a given place.
 AT_THE_LEAD, ELSEWHERE = 0.5, 0.01
 _COLUMN = {place: column for column, place in enumerate(PLACES)}
-_AREAS = [*((place,) for place in PLACES), *rules.REGIONS.values()]
 
 
 class Worlds:
@@ -32,9 +31,9 @@ class Worlds:
         sets = list(combinations(range(len(PLACES)), count))
         self.row = {world: row for row, world in enumerate(sets)}
         self.holds = np.array([[c in world for c in range(len(PLACES))] for world in sets])
-        self.holds_any = {
+        self.holds_any: dict[tuple[str, ...], NDArray[np.bool_]] = {
             area: self.holds[:, [_COLUMN[place] for place in area]].sum(axis=1) > 0
-            for area in _AREAS
+            for area in AREAS
         }
         self.areas, self.rows = np.nonzero(list(self.holds_any.values()))
 
@@ -132,9 +131,9 @@ class Tracker:
         weights = weights + 1e-12
         self._weights = weights / weights.sum()
         worlds = _worlds(self._count)
-        chances = _add_up(worlds.areas, self._weights[worlds.rows], len(_AREAS))
+        chances = _add_up(worlds.areas, self._weights[worlds.rows], len(AREAS))
         self._chances: dict[tuple[str, ...], float] = dict(
-            zip(_AREAS, chances.round(6).tolist(), strict=True)
+            zip(AREAS, chances.round(6).tolist(), strict=True)
         )
 
 
