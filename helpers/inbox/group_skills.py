@@ -9,7 +9,6 @@ from helpers.inbox.skills import (
     call,
     colleagues_points,
     fill_in,
-    know_how,
     points_in,
     quoted,
     tagged,
@@ -17,7 +16,7 @@ from helpers.inbox.skills import (
     tool_menu,
 )
 from helpers.inbox.tasks import NOBODY
-from helpers.inbox.words import key_words, rank, sentences, shared_words
+from helpers.inbox.words import best_match, key_words, sentences, shared_words
 from helpers.models import Reply, Request, skill
 from helpers.models.request import Answer
 
@@ -38,7 +37,7 @@ def delegate(request: Request) -> Answer:
         return as_outline(point for result in results for point in points_in(result.text))
     shares = defaultdict(list)
     for sentence in sentences(task_in(request)):
-        if name := next(iter(rank(sentence, tool_menu(request))), None):
+        if name := best_match(sentence, tool_menu(request)):
             shares[name].append(sentence)
     calls = tuple(call(request, name, " ".join(share)) for name, share in shares.items())
     return Reply(tool_calls=calls) if calls else "[stand-in] Nobody who reports to me fits this."
@@ -48,7 +47,7 @@ def delegate(request: Request) -> Answer:
 def argue(request: Request) -> Answer:
     """Back the specialist with the most evidence, one's own or the opponent's, and say why."""
     task, menu = task_in(request), _listed_menu(request)
-    mine = next(iter(rank(task, menu)), NOBODY)
+    mine = best_match(task, menu) or NOBODY
     evidence = shared_words(task, menu.get(mine, ""))
     claims = _claims(task, tagged("opponent", request.prompt))
     if not claims:
@@ -83,15 +82,15 @@ def vote(request: Request) -> Answer:
     task, menu = task_in(request), _listed_menu(request)
     luck = random.Random(request.system + task)
     slips = luck.random() < SLIP_RATE
-    choice = luck.choice([*menu, NOBODY]) if slips else next(iter(rank(task, menu)), NOBODY)
+    choice = luck.choice([*menu, NOBODY]) if slips else best_match(task, menu) or NOBODY
     return fill_in(request, {"specialist": choice})
 
 
 @skill(r"You bid for a help desk's requests")
 def bid(request: Request) -> Answer:
-    """Bid the share of the task's key words that the bidder's own instructions have."""
+    """Bid the share of the task's key words that the bidder's own skills have."""
     task = task_in(request)
-    known = shared_words(task, " ".join(know_how(request)))
+    known = shared_words(task, tagged("skills", request.system))
     return fill_in(request, {"fit": round(len(known) / max(len(key_words(task)), 1), 2)})
 
 
@@ -106,4 +105,7 @@ def _claim(name: str, evidence: list[str]) -> str:
 
 def _claims(task: str, text: str) -> list[tuple[str, list[str]]]:
     """Each claim in the text, with those of its cited words that the task really has."""
-    return [(name, shared_words(cited, task)) for name, cited in _CLAIM.findall(text)]
+    return [
+        (name, shared_words(" ".join(re.findall(r"'(\w+)'", cited)), task))
+        for name, cited in _CLAIM.findall(text)
+    ]

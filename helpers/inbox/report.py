@@ -23,12 +23,14 @@ def run_inbox(tasks: Sequence[Task], handle: Callable[[str], Outcome]) -> pd.Dat
         with Meter() as meter:
             outcome = handle(task.text)
         accepted = outcome.accepted
+        answered_by = accepted.specialist if accepted else NOBODY
         rows.append(
             {
                 "task": task.text,
                 "labels": task.labels,
                 "first_choice": outcome.attempts[0].specialist if outcome.attempts else NOBODY,
-                "answered_by": accepted.specialist if accepted else NOBODY,
+                "answered_by": answered_by,
+                "grade": grade(answered_by, task.labels),
                 "confidence": accepted.confidence if accepted else None,
                 "attempts": outcome.attempts,
                 **_bill(meter),
@@ -37,19 +39,24 @@ def run_inbox(tasks: Sequence[Task], handle: Callable[[str], Outcome]) -> pd.Dat
     return pd.DataFrame(rows).astype({"confidence": float})
 
 
-def grade(chosen: str, labels: Sequence[str]) -> str | None:
+def grade(chosen: str, labels: Sequence[str]) -> str:
     """Turning away a task that fits nobody is right. A task with no label has no grade."""
     if not labels:
-        return None
+        return ""
     if chosen.lower() in labels:
         return "right"
     return "unanswered" if chosen == NOBODY else "wrong"
 
 
-def tally(results: pd.DataFrame, column: str = "answered_by") -> "pd.Series[int]":
-    """How many labelled tasks the specialist named in `column` got right, wrong or left."""
-    grades = list(map(grade, results[column], results["labels"]))
-    return pd.Series({name: grades.count(name) for name in GRADES}, name="tasks")
+def scorecard(results: pd.DataFrame) -> pd.DataFrame:
+    """The labelled tasks by grade: as the supervisor first routed them, and as they ended."""
+    stages = {
+        "first choice": Counter(map(grade, results["first_choice"], results["labels"])),
+        "after review": Counter(results["grade"]),
+    }
+    counts = [[stage[name] for name in GRADES] for stage in stages.values()]
+    card = pd.DataFrame(counts, index=list(stages), columns=GRADES)
+    return card.assign(accuracy=(card["right"] / card.sum(axis="columns")).round(2))
 
 
 def confusion(results: pd.DataFrame) -> pd.DataFrame:
@@ -91,10 +98,9 @@ def sweep(never: pd.DataFrame, always: pd.DataFrame, thresholds: Iterable[float]
     for threshold in thresholds:
         unsure = (never["answered_by"] != NOBODY) & (never["confidence"].fillna(0) < threshold)
         mixed = pd.concat([always[unsure], never[~unsure]])
-        grades = tally(mixed)
         rows[threshold] = {
             "unsure": int(unsure.sum()),
-            "accuracy": grades["right"] / max(grades.sum(), 1),
+            "accuracy": scorecard(mixed)["accuracy"]["after review"],
             "usd_per_100": 100 * mixed["usd"].mean(),
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("threshold")

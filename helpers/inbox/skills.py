@@ -23,7 +23,7 @@ _COURTESY = re.compile(
     re.IGNORECASE,
 )
 _TRIED = re.compile(r"^Tried (\S+) \(fail\): (Error:|Agent error:)?", re.MULTILINE)
-_NOTE = re.compile(r'.*post the note "(.+)"')
+_NOTE = re.compile(r'(.*)post the note "(.+)"')
 _LENGTH = re.compile(r"Answer in about (\d{1,4}) words")
 
 
@@ -50,11 +50,11 @@ def supervise(request: Request) -> Answer:
 @skill(r"You are the [^.\n]+ on a help desk")
 def outline(request: Request) -> Answer:
     """Quote the instructions that bear on the task, after any points that colleagues made."""
-    note = _NOTE.search(request.system)
-    if note and request.tools and not request.tool_results:
-        return call(request, request.tools[0]["name"], note[1])
     task = task_in(request)
-    lines = [line for line in know_how(request) if not (_NOTE.match(line) or _LENGTH.match(line))]
+    for occasion, note in _NOTE.findall(request.system):
+        if shared_words(task, occasion) and request.tools and not request.tool_results:
+            return call(request, request.tools[0]["name"], note)
+    lines = [line for line in _know_how(request) if not (_NOTE.match(line) or _LENGTH.match(line))]
     own = [line for line in lines if shared_words(task, line) or line.startswith("Always")]
     answer = as_outline([*colleagues_points(request), *own])
     if length := _LENGTH.search(request.system):
@@ -88,7 +88,7 @@ def tagged(tag: str, text: str) -> str:
     return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
 
 
-def know_how(request: Request) -> list[str]:
+def _know_how(request: Request) -> list[str]:
     """The sentences of a system prompt, after the one that names the role."""
     return [part for line in request.system.splitlines() for part in sentences(line)][1:]
 

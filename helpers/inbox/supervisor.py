@@ -11,9 +11,9 @@ from strands.types.tools import AgentTool
 
 from helpers.inbox.team import model
 
-SUPERVISE = """You supervise a help desk. Give the request, reworded as a clear task, to the one
-specialist who fits it best. If an answer falls short, try another specialist or a clearer task.
-Return a good answer as it is. If no specialist fits, call none and say so."""
+SUPERVISE = """You supervise a help desk. Reword the request as a clear task, keeping its details,
+and give it to the one specialist who fits best. If an answer falls short, try another specialist
+or a clearer task. Return a good answer as it is. If no specialist fits, call none and say so."""
 
 REVIEW = """You review a help desk's answers. Pass an answer only if it deals with what the
 request asks for. Fail one that is off the subject, vague, or a refusal."""

@@ -48,5 +48,9 @@ def rank(task: str, menu: Mapping[str, str]) -> dict[str, float]:
     return dict(sorted(scores.items(), key=lambda entry: -entry[1]))
 
 
+def best_match(task: str, menu: Mapping[str, str]) -> str | None:
+    return next(iter(rank(task, menu)), None)
+
+
 def sentences(text: str) -> list[str]:
     return [part for part in re.split(r"(?<=[.!?])\s+(?=[A-Z])", text.strip()) if part]
