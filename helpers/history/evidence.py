@@ -32,10 +32,16 @@ class Change:
     security: str = ""
     advisories: tuple[str, ...] = ()
     references: tuple[str, ...] = ()
+    body: str = ""  # In the author's own words.
 
     @property
     def id(self) -> str:
         return self.commit.id
+
+    @property
+    def advice(self) -> str:
+        """What the commit says of its breaking change, if that is more than its title."""
+        return "" if self.breaking in self.commit.subject + self.title else self.breaking
 
     @property
     def flagged(self) -> bool:
@@ -106,11 +112,12 @@ def _read(commit: Commit) -> Change | str:
         if audience.is_housekeeping(label):
             return "housekeeping"
     title, references = _title(subject), references_in(f"{commit.subject}\n{subject}\n{body}")
-    return Change(commit, title, _section(subject, title), breaks, secures, advisories, references)
+    section = _section(subject, title)
+    return Change(commit, title, section, breaks, secures, advisories, references, body)
 
 
 def _flags(commit: Commit, subject: str, body: str) -> tuple[str, str, tuple[str, ...]]:
-    """The words that make it breaking, the words that make it a security fix, and the advisories."""
+    """The words that make it breaking, those that make it a security fix, and the advisories."""
     if audience.is_forward_port(commit.subject):
         return "", "", ()
     original, undone = unwrapped(subject)

@@ -6,14 +6,17 @@ from urllib.parse import urlsplit
 
 from helpers.history.records import Release
 
+# ASCII, because Chinese and Japanese put no space before an id.
 ADVISORY = re.compile(
     r"\b(?:GHSA(?:-[a-z0-9]{4}){3}|(?:CVE|PYSEC|RUSTSEC|GO(?=-20\d\d-\d{4}))-\d{4}-\d+)\b",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
-REFERENCE = re.compile(r"(?<![\w/&#.-])(?:[\w.-]+/[\w.-]+#|#|(?:GH|gh)-)[1-9]\d{0,6}(?![\w-])")
-URL = re.compile(r"\b(?:(?:https?|ftp)://|www\.)[^\s<>\"`)\]]*[^\s<>\"`)\].,;:!?'*]", re.IGNORECASE)
+REFERENCE = re.compile(
+    r"(?<![\w/&#.-])(?:[\w.-]+/[\w.-]+#|#|(?:GH|gh)-)[1-9]\d{0,6}(?![\w-])", re.ASCII
+)
+URL = re.compile(r"(?i:(?:https?|ftp)://|www\.)[^\s<>\"`)\]]*[^\s<>\"`)\].,;:!?'*]")
 # A hash needs a digit and a letter here, or "defaced" and "1000000" would be hashes.
-HASH = re.compile(r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,64}\b")
+HASH = re.compile(r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,64}\b", re.ASCII)
 CODE_SPAN = re.compile(r"`[^`\n]+`")
 
 

@@ -9,8 +9,8 @@ from helpers.history.identifiers import address
 BREAKING, MIGRATION, SECURITY = "Breaking changes", "Migration guide", "Security"
 SECTIONS = (BREAKING, MIGRATION, SECURITY, FEATURES, FIXES, OTHER)
 NO_EVIDENCE = {
-    BREAKING: "No evidence of a breaking change in the commit messages. That does not rule one out.",
-    SECURITY: "No evidence of a security fix in the commit messages. That does not rule one out.",
+    heading: f"No evidence of a {what} in the commit messages. That does not rule one out."
+    for heading, what in ((BREAKING, "breaking change"), (SECURITY, "security fix"))
 }
 
 _SPECIAL = re.compile(
@@ -23,7 +23,9 @@ _SPECIAL = re.compile(
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _HEADING = re.compile(r"\s*(?:#{1,6} +(.+?)[ #:]*|\*\*([^*]+?):?\*\*:?\s*)")
-_DENIAL = re.compile(r"\W*(?:no|none|nothing|n/a|there (?:are|is|were) no)\b", re.IGNORECASE)
+_DENIAL = re.compile(
+    r"\W*(?:no(?! longer)|none|nothing|n/a|there (?:are|is|were) no)\b", re.IGNORECASE
+)
 _CITATION = re.compile(r"\b[0-9a-f]{7,64}\)")
 
 
@@ -89,6 +91,11 @@ def section_named(heading: str) -> str | None:
     return next((name for name, stem in named if re.search(stem, heading.lower())), None)
 
 
+def denies(line: str) -> bool:
+    """Whether a line says that there is nothing to report."""
+    return bool(_DENIAL.match(line))
+
+
 def announced(markdown: str, section: str) -> str:
     """What the notes list in a section. A line such as "None" lists nothing."""
     return "\n".join(
@@ -96,5 +103,5 @@ def announced(markdown: str, section: str) -> str:
         for heading, lines in sections(markdown).items()
         if section_named(heading) == section
         for line in lines
-        if _CITATION.search(line) or not _DENIAL.match(line)
+        if _CITATION.search(line) or not denies(line)
     )

@@ -23,4 +23,7 @@ def own_words(body: str) -> str:
 def sentences(subject: str, body: str) -> list[str]:
     """The subject, then each sentence or bullet of the body on one line."""
     found = (" ".join(each.split()) for each in _SENTENCE_END.split(body))
-    return [each[:_LONGEST_SENTENCE] for each in (subject, *filter(None, found))]
+    return [
+        each if len(each) < _LONGEST_SENTENCE else each[:_LONGEST_SENTENCE].rsplit(" ", 1)[0]
+        for each in (subject, *filter(None, found))
+    ]

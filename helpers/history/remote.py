@@ -6,7 +6,7 @@ import re
 _ADDRESS = re.compile(
     r"(?:(?P<scheme>https?|git|ssh|git\+ssh)://|(?=[^/]*:(?!//)))(?:.*@)?"
     r"(?P<host>[a-z0-9-]+(?:\.[a-z0-9_-]+)+)(?(scheme)(?P<port>:\d+)?/|:/?)"
-    r"(?P<path>[\w.-]+(?:/[\w.-]+)+?)(?:\.git)?/*(?:[?#].*)?",
+    r"(?P<path>[\w.-]+(?:/[\w.-]+?)+)(?:\.git)?/*(?:[?#].*)?",
     re.IGNORECASE | re.ASCII,
 )
 # Such as ssh.github.com, or the github.com-work of an SSH configuration.

@@ -57,7 +57,7 @@ def advisories(subject: str, body: str) -> tuple[str, ...]:
 
 
 def prose(subject: str, body: str) -> str:
-    """A security tag, or a sentence that names a weakness and neither denies nor just mentions it."""
+    """A security tag, or a sentence that names a weakness as more than a denial or a mention."""
     message = f"{subject}\n{body}".lower()
     if _TAG.match(message) and not _ONLY_A_MENTION.search(subject.lower()):
         return subject

@@ -13,7 +13,7 @@ from helpers.history.markdown import (
     sections,
 )
 from helpers.history.records import Commit, FileChange, Release
-from helpers.releases import skills  # Importing them teaches the stand-in.
+from helpers.releases import capstone_skills, desk, skills  # Importing them teaches the stand-in.
 from helpers.releases.prompt import commits_in, release_in, to_prompt
 from helpers.releases.samples import SAMPLES, sample
 from helpers.releases.scoring import Expected, Score, expected, score, score_sample
@@ -33,7 +33,9 @@ __all__ = [
     "Release",
     "Score",
     "bullet",
+    "capstone_skills",
     "commits_in",
+    "desk",
     "escape",
     "examine",
     "expected",

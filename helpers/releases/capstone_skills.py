@@ -1,0 +1,44 @@
+"""What the stand-in does in the capstone's three roles."""
+
+import re
+
+from helpers.models import Request, ToolCall, skill
+from helpers.releases.digests import entries_in
+from helpers.releases.inputs import inputs_in
+
+# Hints that are too loose for the rules, which is why their flags are marked as a model's.
+_BREAKS = re.compile(
+    r"\b(?:(?:users|callers|clients|you) (?:now must|must now|(?:will )?now (?:need|have) to)"
+    r"|(?:is|are) now (?:mandatory|keyword-only)|no longer accepts?)\b"
+)
+_SECURES = re.compile(r"\b(?:attackers?|malicious(?:ly)? crafted)\b")
+
+
+def _entries(request: Request) -> list[tuple[str, str, str]]:
+    return entries_in("\n".join(inputs_in(request.prompt).values()) or request.prompt)
+
+
+@skill(r"You reword commit titles")
+def reword(request: Request) -> str:
+    lines = [f"{id} {_as_heading(title)}" for id, title, _ in _entries(request)]
+    return "\n".join(lines) or "I was given no titles."
+
+
+@skill(r"You judge which changes put users at risk")
+def judge(request: Request) -> ToolCall:
+    texts = {id: f"{title} {detail}".lower() for id, title, detail in _entries(request)}
+    breaking = [id for id, text in texts.items() if "no" in text and _BREAKS.search(text)]
+    security = [id for id, text in texts.items() if _SECURES.search(text)]
+    return ToolCall("Judgement", {"breaking": breaking, "security": security})
+
+
+@skill(r"You tell users how to adapt")
+def guide(request: Request) -> str:
+    # A body of bullets lists a branch's steps, which is no advice.
+    lines = [f"{id} {detail}" for id, _, detail in _entries(request) if detail[:1] not in "*"]
+    return "\n".join(lines) or "None of them says what to do."
+
+
+def _as_heading(title: str) -> str:
+    """With a capital, unless the first word looks like a name from the code."""
+    return title[0].upper() + title[1:] if re.match(r"[a-z]+:? ", title) else title

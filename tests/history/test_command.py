@@ -1,0 +1,147 @@
+"""`strands-patterns notes`, from the repository to what it prints."""
+
+import re
+
+import pytest
+
+from helpers.cli import main
+from helpers.commands.notes import PATTERNS
+from helpers.history.markdown import BREAKING, NO_EVIDENCE, SECURITY, announced
+from helpers.releases.workflow_tool import tool_module
+
+SITE = "https://git.example.com"
+
+
+@pytest.fixture(params=PATTERNS)
+def run(request, notes, repo, monkeypatch):
+    """The command in each pattern. Its flags must always agree with its Markdown."""
+    monkeypatch.setattr(tool_module.random, "uniform", lambda low, high: 0)  # The tool's pauses.
+    monkeypatch.setattr(tool_module, "_MIN_REQUEST_INTERVAL", 0)
+
+    def run(start="v1", end="HEAD"):
+        found = notes(repo.path, start, end, "--pattern", request.param)
+        for flag, heading in (("breaking", BREAKING), ("security", SECURITY)):
+            assert found[flag] is bool(announced(found["markdown"], heading))
+            assert found[flag] is (NO_EVIDENCE[heading] not in found["markdown"])
+        assert all(each in found["markdown"] for each in found["advisories"])
+        assert "A model's judgement" not in found["markdown"]
+        return found
+
+    return run
+
+
+def test_a_change_reverted_within_the_range_is_not_announced(repo, run):
+    sha = repo.commit("feat!: add teleporting")
+    repo.commit("fix: close sockets")
+    repo.revert(sha)
+    found = run()
+    assert "teleporting" not in found["markdown"]
+    assert "lose sockets" in found["markdown"]
+    assert not found["breaking"]
+    assert list(found["left_out"].values()) == ["reverted", "reverted"]
+    assert found["calls"] > 0 and found["tokens"] > 0 and found["usd"] > 0
+
+
+def test_markers_and_prose_count_as_breaking(repo, run):
+    messages = [
+        "feat(api)!: new names",
+        "fix: dates\n\nBREAKING CHANGE: pass a zone",
+        "fix: times\r\n\r\nBREAKING-CHANGE: pass seconds\r\n",
+        "Squashed (#3)\n\n* lint\n\n* fix: paths\n\nBREAKING CHANGE: pass a Path\n\n* tests",
+        "Squashed (#4)\n\n* lint\n\n* feat!: new defaults",
+        "Drop support for Python 3.8",
+        "Tidy\n\nThis removes the `fetch_all()` method.",
+    ]
+    shas = [repo.commit(message) for message in messages]
+    markdown = run()["markdown"]
+    assert re.findall(r"(\w{7})\)", announced(markdown, BREAKING)) == [sha[:7] for sha in shas]
+    assert "pass seconds" in announced(markdown, "Migration guide")
+
+
+def test_mentions_and_bots_do_not_count(repo, run):
+    repo.commit("fix: a non-breaking tweak\n\nNo BREAKING CHANGE here, and not a security issue.")
+    quoted = "Bumps inkwell.\n\nBREAKING CHANGE: gone\n\nFixes CVE-2099-1 and #99"
+    repo.commit(f"Bump inkwell from 1.0 to 2.0\n\n{quoted}", author="dependabot[bot]")
+    found = run()
+    assert (found["breaking"], found["security"], found["advisories"]) == (False, False, [])
+    assert "#99" not in found["markdown"]
+
+
+def test_an_advisory_on_a_merge_commit_is_found(repo, run):
+    repo.merge("Merge pull request from GHSA-aaaa-bbbb-cccc", "Check lengths", "Check widths")
+    found = run()
+    assert (found["security"], found["advisories"]) == (True, ["GHSA-aaaa-bbbb-cccc"])
+
+
+def test_text_stays_text_and_references_become_links(repo, run):
+    repo.git("remote", "add", "origin", "https://user:dummy-token@git.example.com/own/project.git")
+    repo.commit("Fix naïve 日本語 🎉 (#5)\r\n\r\nSee other/thing#12\r\n")
+    repo.commit("Show <script> and [x](https://example.com/x) for @someone")
+    markdown = run()["markdown"]
+    assert "Fix naïve 日本語 🎉" in markdown
+    assert "&lt;script&gt;" in markdown and "`@someone`" in markdown
+    assert re.findall(r"(?<!\\)\[([^\]]+)\]\((.+?)\)", markdown) == [
+        ("#5", f"{SITE}/own/project/issues/5"),
+        ("other/thing#12", f"{SITE}/other/thing/issues/12"),
+    ]
+    assert "\r" not in markdown and "dummy-token" not in markdown
+
+
+def test_tags_of_both_kinds_on_different_branches(repo, run):
+    repo.git("switch", "-q", "-c", "stable")
+    repo.commit("Fix the old branch")
+    repo.git("tag", "v1.1")
+    repo.git("switch", "-q", "main")
+    repo.commit("Add the new thing (#5)")
+    repo.git("tag", "-a", "v2", "-m", "Release")
+    markdown = run("v1.1", "v2")["markdown"]
+    assert "Add the new thing (#5, " in markdown  # No remote, so no link.
+    assert "old branch" not in markdown
+
+
+def test_a_range_with_nothing_for_users(repo, run):
+    repo.commit("docs: fix a typo")
+    assert "Listed above: 0 of 1" in run()["markdown"]
+
+
+def test_markdown_goes_to_stdout_and_the_bill_to_stderr(repo, capsys):
+    repo.commit("Add a thing")
+    assert main(["notes", str(repo.path), "v1", "HEAD"]) == 0
+    printed = capsys.readouterr()
+    assert printed.out.startswith("# café project v1 to HEAD\n")
+    assert printed.err.startswith("2 model calls") and "nothing spent" in printed.err
+
+
+@pytest.mark.parametrize(
+    ("folder", "start", "end", "cause"),
+    [
+        ("missing", "v1", "v2", "There is no repository at"),
+        ("plain", "v1", "v2", "is not a git repository"),
+        ("café project", "v1", "v22", "no tag, branch or commit 'v22' .* closest tags are v2"),
+        ("café project", "v2", "v1", "reversed"),
+        ("café project", "v2", "main", "empty"),
+        ("shallow", "v1", "v2", "no tag.* shallow clone"),
+        ("shallow with tags", "v1", "v2", "shallow clone, and its history stops between"),
+    ],
+)
+def test_bad_input_names_its_cause(repo, tmp_path, capsys, monkeypatch, folder, start, end, cause):
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path))
+    for number in range(3):
+        repo.commit(f"Add thing {number}")
+    repo.git("tag", "v2")
+    (tmp_path / "plain").mkdir()
+    if "shallow" in folder:
+        repo.git("clone", "-q", "--depth=1", repo.path.as_uri(), tmp_path / folder)
+    if "tags" in folder:
+        repo.git("-C", tmp_path / folder, "fetch", "-q", "--depth=1", "origin", "tag", "v1")
+    assert main(["notes", str(tmp_path / folder), start, end]) == 1
+    printed = capsys.readouterr()
+    assert re.search(cause, printed.err) and not printed.out
+
+
+def test_a_shallow_clone_that_holds_the_range_is_enough(repo, tmp_path, notes):
+    repo.commit("Add one")
+    repo.git("tag", "v2")
+    repo.commit("Add two")
+    repo.git("clone", "-q", "--depth=2", repo.path.as_uri(), tmp_path / "shallow")
+    assert "Add two" in notes(tmp_path / "shallow", "v2")["markdown"]
