@@ -37,7 +37,7 @@ TIMED_OUT = Fault(
     "{model} went silent for too long.",
     "Run it again, choose a faster model, or raise COURSE_TIMEOUT_SECONDS.",
 )
-UNKNOWN = Fault("", "The call to {model} failed.", "Run `strands-patterns doctor` to check it.")
+UNKNOWN = Fault("", "The call to {model} failed.", "The course does not know this error.")
 
 # The first that matches wins.
 FAULTS = (

@@ -85,12 +85,15 @@ class Live:
                     _account_for(exchange, unread_tokens=self.get_config()["max_tokens"])
                     raise ValueError(f"No valid {exchange.schema.__name__}: {error}") from error
                 fault = diagnosis.diagnose(error)
-                if exchange.events or fault is diagnosis.TIMED_OUT:
+                # Ollama's provider announces a message before it has even connected.
+                begun = any("contentBlockDelta" in event for event in exchange.events)
+                if begun or fault is diagnosis.TIMED_OUT:
                     _account_for(exchange)
                     fault = fault if fault is diagnosis.TIMED_OUT else diagnosis.BROKE_OFF
                 if not (fault.passes and waits):
                     self._connected = None  # The cure may be a new file of credentials.
                     raise diagnosis.explain(fault, self.choice, connection.where, error) from error
+            exchange.events.clear()
             wait = waits.pop(0) * _jitter.uniform(1, 1.25)  # So that a room does not retry as one.
             retry = f"retry {len(RETRY_WAITS) - len(waits)} of {len(RETRY_WAITS)}"
             cause = fault.cause.format(model=self.model_id)

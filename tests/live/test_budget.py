@@ -1,0 +1,164 @@
+import asyncio
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from nbformat.v4 import new_code_cell, new_notebook
+from strands import tool
+from strands.multiagent import GraphBuilder, Swarm
+
+from helpers.errors import CourseError
+from helpers.models import Meter, ToolCall, budget, live_sample, set_budget, settings, use_model
+from tests.lessons import execute, printed
+from tests.live.agents import agent, ask
+from tests.live.lesson_runs import failures
+
+CAP = 0.1
+
+
+def slow_and_long(request):
+    time.sleep(0.05)
+    return "word " * 800  # $0.015, and as long as COURSE_MAX_TOKENS allows.
+
+
+def in_threads(count):
+    with ThreadPoolExecutor(count) as pool:
+        for done in [pool.submit(ask) for _ in range(count)]:
+            done.exception()
+
+
+def in_a_graph(count):
+    builder = GraphBuilder().set_max_node_executions(count)
+    for number in range(count):
+        builder.add_node(agent(), f"node{number}")
+    with pytest.raises(CourseError):
+        builder.build()("Go.")
+
+
+@pytest.mark.parametrize("run", [in_threads, in_a_graph])
+def test_twenty_parallel_agents_pass_the_cap_by_less_than_one_call(bedrock, run):
+    os.environ.update(COURSE_BUDGET_USD=str(CAP), COURSE_MAX_TOKENS="1000")
+    bedrock.rule = slow_and_long
+    with Meter() as meter:
+        run(20)
+    costs = [(3 * u["inputTokens"] + 15 * u["outputTokens"]) / 1e6 for u in bedrock.billed]
+    assert CAP <= sum(costs) < CAP + max(costs)
+    assert f"${sum(costs):.4f} spent of $0.1" in str(meter.problems[-1])
+    assert "set_budget(0.21)" in str(meter.problems[-1])
+
+
+def test_calls_that_fit_wait_their_turn_instead_of_being_refused(bedrock):
+    set_budget(0.01)  # Less than one call might cost, and more than all twenty do.
+    in_threads(20)
+    assert len(bedrock.billed) == 20
+
+
+costs_and_bounds = st.tuples(st.integers(0, 9), st.integers(0, 9), st.integers(0, 3))
+
+
+@given(st.integers(0, 60), st.lists(costs_and_bounds, max_size=8))
+def test_the_account_neither_overspends_nor_refuses_early(cap, calls):
+    set_budget(cap)
+    account, paid = budget.Account(settings.BUDGET_USD, "", ""), []
+
+    async def call(cost, slack, steps):
+        await account.reserve(cost + slack)
+        for _ in range(steps):
+            await asyncio.sleep(0)
+        paid.append(cost)
+        account.settle(cost + slack, cost)
+
+    async def run_all():
+        await asyncio.gather(*(call(*arguments) for arguments in calls), return_exceptions=True)
+
+    asyncio.run(run_all())
+    assert not paid or sum(paid) < cap + max(paid)
+    assert len(paid) == len(calls) or sum(paid) >= cap
+
+
+def test_waiting_for_a_call_that_never_ends_does_not_hang():
+    os.environ["COURSE_TIMEOUT_SECONDS"] = "0.1"
+    account = budget.Account(settings.BUDGET_USD, "", "")
+    asyncio.run(account.reserve(5))
+    with pytest.raises(CourseError, match="have not finished"):
+        asyncio.run(account.reserve(5))
+
+
+def test_a_tool_wrapper_cannot_carry_a_run_past_the_cap(bedrock):
+    @tool
+    def consult() -> str:
+        """Ask the specialist."""
+        return ask()
+
+    bedrock.rule = lambda request: ToolCall("consult") if request.tools else "word " * 800
+    set_budget(0.02)
+    with pytest.raises(CourseError, match="spending cap"):
+        agent(tools=[consult])("Go on for ever.")
+    assert len(bedrock.billed) == 4
+
+
+def test_a_swarm_hides_the_cap_but_the_meter_does_not(bedrock):
+    set_budget(0)
+    with Meter() as meter:
+        result = Swarm([agent("a"), agent("b")])("Go.")
+    assert result.status.name == "FAILED" and meter.calls == [] == bedrock.requests
+    assert "set_budget(1)" in str(*meter.problems)
+
+
+def test_a_model_with_no_price_has_a_token_cap(bedrock):
+    use_model("bedrock:acme.unpriced-v1")
+    set_budget(0, tokens=5)
+    ask("word " * 10)
+    with pytest.raises(CourseError, match=r"15 tokens used of 5,.*set_budget\(tokens=30\)"):
+        ask()
+
+
+def test_the_stand_in_is_free():
+    set_budget(0, tokens=0)
+    assert "stand-in" in ask()
+
+
+@pytest.mark.parametrize("value", ["lots", "$5", "1,50", "nan", "inf", "-1"])
+def test_a_bad_cap_spends_nothing(bedrock, value):
+    os.environ["COURSE_BUDGET_USD"] = value
+    with pytest.raises(CourseError, match=r"COURSE_BUDGET_USD.*plain number"):
+        ask()
+    with pytest.raises(CourseError, match="plain number"):
+        set_budget(value)
+    assert bedrock.requests == []
+
+
+def test_a_blank_cap_is_one_dollar():
+    os.environ["COURSE_BUDGET_USD"] = " "
+    assert str(budget.DOLLARS) == "$0.0000 spent of $1"
+
+
+def test_a_live_sample_spends_only_when_told_to(bedrock, capsys):
+    with Meter() as meter:
+        assert live_sample("a greeting", ask) is None
+    assert "Estimate for a greeting: 1 model call" in capsys.readouterr().out
+    assert bedrock.requests == [] == meter.calls
+    with Meter() as meter:
+        assert live_sample("a greeting", ask, spend=True) == "Hello."
+    assert len(bedrock.requests) == len(meter.calls) == 1
+
+
+def test_a_notebook_shows_the_cap_once_and_set_up_does_not_reset_it(bedrock):
+    set_up = """
+from strands import Agent
+from strands.multiagent import Swarm
+from helpers.lesson import start_lesson
+model = start_lesson()
+def agent(): return Agent(model=model, callback_handler=None)"""
+    call, swarm = "_ = agent()('Hi.')", "_ = Swarm([agent()])('Hi.')"
+    raised = "from helpers.models import set_budget; set_budget(2)\n" + call
+    cells = [new_code_cell(source) for source in (set_up, call, set_up, swarm, call, raised)]
+    cells[4].metadata.tags = ["raises-exception"]
+    execute(new_notebook(cells=cells), env={"COURSE_BUDGET_USD": "0.00001"})
+    assert "The spending cap stopped this run" in failures([cells[3]])[0]
+    (error,) = cells[4].outputs
+    assert len(error.traceback) == 1 and "spending cap" in error.traceback[0]
+    assert "This cell: 1 model call" in printed(cells[5]) and len(bedrock.billed) == 2
