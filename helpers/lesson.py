@@ -8,7 +8,7 @@ import pandas as pd
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from helpers.models import Meter, budget, chosen_model, course_model, replay, settings
+from helpers.models import Meter, budget, chosen_model, course_model, is_live, replay, settings
 from helpers.models.metered import MeteredModel
 from helpers.models.providers import PROVIDERS
 
@@ -58,6 +58,8 @@ def start_lesson() -> MeteredModel:
     pd.set_option("display.max_colwidth", 120, "display.html.use_mathjax", False)
     print(f"Model: {chosen_model()}")
     settings.check_all()
+    if is_live():
+        print("The text describes the stand-in's run. Where this one differs, trust the outputs.")
     if chosen_model().partition(":")[0] in PROVIDERS:
         print(f"Cap: {budget.DOLLARS}; {budget.TOKENS}")
     model = course_model()
