@@ -26,12 +26,12 @@ LIMITS: Limits = {"turns": 12, "structured_output_attempts": 2}
 
 
 def is_breaking(state: GraphState) -> bool:
-    """Raises if there is no verdict, which must never pass for a clean one."""
-    return Verdict.model_validate_json(str(state.results["breaking_check"])).breaking
-
-
-def is_clean(state: GraphState) -> bool:
-    return not is_breaking(state)
+    node = state.results["breaking_check"]
+    if node.status is Status.FAILED:
+        return False  # Nothing runs after a failed node, whatever its edges say.
+    reply = node.get_agent_results()[-1]
+    calls = [block["toolUse"]["input"] for block in reply.message["content"] if "toolUse" in block]
+    return Verdict.model_validate(reply.structured_output or calls[-1]).breaking
 
 
 def wire(checker: Agent | MultiAgentBase, needs_guide: EdgeCondition, model: Model) -> GraphBuilder:
@@ -58,7 +58,7 @@ def fact_check(prompt: str) -> str:
 
 
 def has_problems(state: GraphState) -> bool:
-    return output_of(state, "fact_check") != "OK"
+    return "fact_check" in state.results and output_of(state, "fact_check") != "OK"
 
 
 def build_graph(model: Model) -> Graph:

@@ -8,6 +8,7 @@ import importlib
 import json
 import logging
 import os
+import threading
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,6 +24,8 @@ _folder = TemporaryDirectory(prefix="strands-workflows-", ignore_cleanup_errors=
 with mock.patch.dict(os.environ, STRANDS_WORKFLOW_DIR=_folder.name):
     tool_module: Any = importlib.import_module("strands_tools.workflow")
 tool_module.WORKFLOW_DIR = Path(_folder.name)  # In case it was imported before.
+# With a plain lock, its pool deadlocks if a task ends before `submit_task` has returned.
+tool_module.Lock = threading.RLock
 logging.getLogger(tool_module.__name__).setLevel(logging.CRITICAL)
 
 
@@ -45,19 +48,20 @@ class GuardedManager(tool_module.WorkflowManager):  # type: ignore[misc]
         # A running task still counts as ready, so an empty list means that nothing can change.
         ready: list[Task] = super().get_ready_tasks(workflow)
         if not ready:
-            workflow["status"] = "error"
-            self.store_workflow(workflow["workflow_id"], workflow)
             raise RuntimeError("no task can run")
         return ready
 
     def start_workflow(self, workflow_id: str) -> dict[str, Any]:
         self.task_executor.active_tasks.clear()  # The original never runs a task id twice.
         answer: dict[str, Any] = super().start_workflow(workflow_id)
-        if (self.get_workflow(workflow_id) or {}).get("status") == "error":
-            causes = task_errors(workflow_id) or ["The tasks form a cycle, or have already run."]
-            text = " ".join(["The course's guard stopped the run, as no task can start.", *causes])
-            return {"status": "error", "content": [{"text": text}]}
-        return answer
+        state = self.get_workflow(workflow_id)
+        if not state or answer["status"] != "error":
+            return answer
+        is_done = all(each["status"] == "completed" for each in state["task_results"].values())
+        self.store_workflow(workflow_id, state | {"status": "completed" if is_done else "error"})
+        causes = task_errors(workflow_id) or ["The tasks form a cycle, or have already run."]
+        text = " ".join(["The course's guard stopped the run, as no task can start.", *causes])
+        return {"status": "error", "content": [{"text": text}]}
 
 
 def fresh_workflow_tool() -> Any:
