@@ -5,7 +5,10 @@ import argparse
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "model", metavar="MODEL", nargs="?", help="such as ollama:qwen3:8b (default: COURSE_MODEL)"
+        "model",
+        metavar="MODEL",
+        nargs="?",
+        help="such as ollama:gpt-oss:20b (default: COURSE_MODEL)",
     )
 
 

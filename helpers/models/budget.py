@@ -50,9 +50,10 @@ class Account:
             return fits
 
     def _refusal(self, cause: str) -> ModelError:
+        higher = math.ceil(max(2 * self.cap.get(), 1.5 * self.spent, self.cap.default))
         return ModelError(
             f"{cause}: {self}. To raise it, run `from helpers.models import set_budget; "
-            f"{self.raise_it.format(2 * max(self.cap.get(), self.spent) or self.cap.default)}` "
+            f"{self.raise_it.format(higher)}` "
             f"in a cell, or set {self.cap.name} before you start."
         )
 
@@ -60,11 +61,11 @@ class Account:
         return self.amount.format(spent=self.spent, cap=self.cap.get())
 
 
-DOLLARS = Account(settings.BUDGET_USD, "${spent:,.4f} spent of ${cap:,g}", "set_budget({:.2g})")
+DOLLARS = Account(settings.BUDGET_USD, "${spent:,.4f} spent of ${cap:,g}", "set_budget({:_})")
 TOKENS = Account(
     settings.BUDGET_TOKENS,
     "{spent:,.0f} tokens used of {cap:,.0f}, the cap for models with no list price",
-    "set_budget(tokens={:_.0f})",
+    "set_budget(tokens={:_})",
 )
 
 

@@ -1,4 +1,5 @@
 import asyncio
+import importlib
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,18 @@ from strands import tool
 from strands.multiagent import GraphBuilder, Swarm
 
 from helpers.errors import CourseError
-from helpers.models import Meter, ToolCall, budget, live_sample, set_budget, settings, use_model
+from helpers.models import (
+    Meter,
+    ToolCall,
+    budget,
+    course_model,
+    live_sample,
+    set_budget,
+    settings,
+    skills,
+    use_model,
+)
+from helpers.releases.samples import SAMPLES, sample
 from tests.lessons import execute, printed
 from tests.live.agents import agent, ask
 from tests.live.lesson_runs import failures
@@ -47,7 +59,7 @@ def test_twenty_parallel_agents_pass_the_cap_by_less_than_one_call(bedrock, run)
     costs = [(3 * u["inputTokens"] + 15 * u["outputTokens"]) / 1e6 for u in bedrock.billed]
     assert CAP <= sum(costs) < CAP + max(costs)
     assert f"${sum(costs):.4f} spent of $0.1" in str(meter.problems[-1])
-    assert "set_budget(0.21)" in str(meter.problems[-1])
+    assert "set_budget(1)" in str(meter.problems[-1])
 
 
 def test_calls_that_fit_wait_their_turn_instead_of_being_refused(bedrock):
@@ -112,7 +124,7 @@ def test_a_model_with_no_price_has_a_token_cap(bedrock):
     use_model("bedrock:acme.unpriced-v1")
     set_budget(0, tokens=5)
     ask("word " * 10)
-    with pytest.raises(CourseError, match=r"15 tokens used of 5,.*set_budget\(tokens=30\)"):
+    with pytest.raises(CourseError, match=r"15 tokens used of 5,.*set_budget\(tokens=200_000\)"):
         ask()
 
 
@@ -162,3 +174,14 @@ def agent(): return Agent(model=model, callback_handler=None)"""
     (error,) = cells[4].outputs
     assert len(error.traceback) == 1 and "spending cap" in error.traceback[0]
     assert "This cell: 1 model call" in printed(cells[5]) and len(bedrock.billed) == 2
+
+
+@pytest.mark.parametrize("pattern", ["workflow", "graph", "swarm", "nested", "as_tools"])
+@pytest.mark.parametrize("cap", [0, 0.001])
+def test_no_pipeline_hangs_or_hides_the_cap(bedrock, pattern, cap):
+    bedrock.rule = skills.answer
+    set_budget(cap)
+    pipeline = importlib.import_module(f"helpers.releases.{pattern}")
+    with Meter() as meter, pytest.raises(CourseError):
+        pipeline.write_notes(sample(next(iter(SAMPLES))), course_model())
+    assert "spending cap" in str(meter.problems[0]) and len(bedrock.billed) == (cap > 0)
