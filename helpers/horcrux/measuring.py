@@ -46,7 +46,8 @@ def compare(results: Mapping[Name, Results], *names: Name) -> pd.DataFrame:
     rows = {
         name: {
             "dollars a game": f"{results[name].usd:.4f}",
-            "calls a game": f"{results[name].calls.value:.0f}",
+            "turns": f"{results[name].turns.value:.0f}",
+            "calls": f"{results[name].calls.value:.0f}",
             "Harry's turns by model": f"{results[name].model_share.value:.0%}",
             "replies rejected": f"{results[name].rejected.value:.0%}",
             "games won": f"{results[name].win_rate:.0%}",

@@ -64,6 +64,10 @@ class Results:
         return mean([game.usd for game in self.outcomes])
 
     @property
+    def turns(self) -> Estimate:
+        return mean([game.turns for game in self.outcomes])
+
+    @property
     def calls(self) -> Estimate:
         return mean([len(game.charges) for game in self.outcomes])
 

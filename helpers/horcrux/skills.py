@@ -119,7 +119,8 @@ def _from_memory(prompt: str, recalled: Sequence[str], recall: int) -> Iterator[
         if action == "relocate" and latest:
             traces[latest] = 0
         elif action in ("search", "ally", "attack"):
-            counts = {rules.TRACE: traces.get(place, 0) + 1, rules.FOUND: 2}
+            # Taken out and put back, so that the place visited longest ago comes first.
+            counts = {rules.TRACE: traces.pop(place, 0) + 1, rules.FOUND: 2}
             traces[place], latest = counts.get(result, 0), place
     leads = sorted((place for place in traces if traces[place]), key=lambda at: -traces[at])
     cleared = [place for place in traces if not traces[place]]
@@ -127,19 +128,24 @@ def _from_memory(prompt: str, recalled: Sequence[str], recall: int) -> Iterator[
         f"Looking back, I have ruled out {', '.join(cleared) or 'nowhere yet'}, and I have "
         f"{'a lead at ' + ', '.join(leads) if leads else 'no lead to follow'}."
     )
-    actions = [action for action, _, _ in events]
-    last_two = [(action, at) for action, at, _ in events if action in rules.ACTIONS][-2:]
-    cooling = [place for action, place in last_two if action == "search"]
+    own = [Move(action, place) for action, place, _ in events if action in rules.ACTIONS]
+    cooling = [move.place for move in own[-rules.SEARCH_COOLDOWN :] if move.action == "search"]
     moves = [Move("attack", place) for place in leads if traces[place] > 1]
-    if leads and "ally" not in actions and not any("(ally " in text for text in recalled):
+    if leads and _seems_to_have_an_ally(own, recalled):
         moves.append(Move("ally", leads[0]))
-    if actions[-1:] == ["corrupt"]:
+    if events and events[-1][0] == "corrupt":
         moves.append(Move("retreat", PLACES[0]))
-    fresh = [place for place in PLACES if place not in traces] or cleared
+    fresh = [place for place in PLACES if place not in traces]
     first = int(roll(f"{prompt} {seen}") * len(fresh))
-    wanted = [*leads, *fresh[first : first + 3]]
+    wanted = [*leads, *(fresh[first : first + 3] or cleared[:3])]
     moves += [Move("search", place) for place in wanted if place not in cooling]
     return ((move, _reasons(seen, move)) for move in moves)
+
+
+def _seems_to_have_an_ally(own: Sequence[Move], recalled: Sequence[str]) -> bool:
+    ally, used = rules.ACTIONS["ally"], [move.action == "ally" for move in own]
+    refused = any("(ally " in text for text in recalled)
+    return sum(used) < ally.uses and not any(used[-ally.cooldown :]) and not refused
 
 
 @lru_cache(maxsize=1024)
