@@ -4,9 +4,10 @@ import itertools
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from strands import Agent
+from strands.hooks import AfterNodeCallEvent
 from strands.multiagent import GraphBuilder, Status, Swarm
 
 from helpers.joins import join_branches
@@ -99,6 +100,20 @@ def test_in_a_loop_each_round_gets_that_rounds_inputs(dag):
     seen = received(build(nodes, [*wiring, again], entries=["start"]))
     assert seen.pop("start") == [set(), {("review", 1)}, {("review", 2)}]
     assert seen == {k: v for k, v in expected(nodes, edges, rounds=3).items() if k != "start"}
+
+
+@settings(max_examples=100)
+@given(dags(), st.data())
+def test_a_resumed_graph_finishes_the_same_way(dag, data):
+    nodes, edges = dag
+    graph, revived, saved = build(nodes, conditions(edges)), build(nodes, conditions(edges)), []
+    graph.add_hook(lambda _: saved.append(graph.serialize_state()), AfterNodeCallEvent)
+    graph("task")
+    assume(len(saved) > 1)
+    snapshot = data.draw(st.sampled_from(saved[:-1]))
+    revived.deserialize_state(snapshot)
+    left = expected(nodes, edges).items()
+    assert received(revived) == {k: v for k, v in left if k not in snapshot["completed_nodes"]}
 
 
 def test_the_property_does_not_hold_without_the_join():
