@@ -19,11 +19,11 @@ WORDS_TO_PASS = 2
 DOUBT = 0.5
 _COURTESY = re.compile(
     r"^(?:hi|hello|dear|good morning)\b[\w ]{0,12}[,.!]\s*"
-    r"|\s*\b(?:many )?thanks\b[\w ]{0,12}[.!]?$",
+    r"|\b(?:many )?thanks\b[\w ]{0,12}[.!]?$",
     re.IGNORECASE,
 )
 _TRIED = re.compile(r"^Tried (\S+) \(fail\): (Error:|Agent error:)?", re.MULTILINE)
-_NOTE = re.compile(r'(.*)post the note "(.+)"')
+_NOTE = re.compile(r'^(.*)post the note "(.+)"', re.MULTILINE)
 _LENGTH = re.compile(r"Answer in about (\d{1,4}) words")
 
 
@@ -44,7 +44,7 @@ def supervise(request: Request) -> Answer:
     choice = min(scores, key=raised.count)  # An error may pass, so it only moves a tool down.
     rival = max((score for name, score in scores.items() if name != choice), default=0)
     confidence = round(scores[choice] / (scores[choice] + rival + DOUBT), 2)
-    return call(request, choice, _COURTESY.sub("", task) or task, confidence)
+    return call(request, choice, _COURTESY.sub("", task).strip() or task, confidence)
 
 
 @skill(r"You are the [^.\n]+ on a help desk")

@@ -19,6 +19,7 @@ MAX_MEGABYTES = 20
 MAX_TITLE_LINES = 50
 DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
+_PLAIN = str.maketrans("‘’“”\N{NO-BREAK SPACE}", "''\"\" ")
 _PLURALS = {"tasks": "task", "labels": "label"}
 
 
@@ -88,7 +89,7 @@ def _rows(name: str, lines: list[str]) -> Iterator[tuple[str, dict[str, str]]]:
     where = f"{name}, line {start + 1}"
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
+            cells = [_as_typed(cell) for cell in row]
             if any(cells[len(headings) :]):
                 raise CourseError(
                     f"{where} has more cells than there are headings. "
@@ -98,7 +99,9 @@ def _rows(name: str, lines: list[str]) -> Iterator[tuple[str, dict[str, str]]]:
                 yield where, dict(zip(headings, cells, strict=False))
             where = f"{name}, line {start + reader.line_num + 1}"
     except csv.Error as error:
-        raise CourseError(f"{where} has a stray or unclosed double quote ({error}).") from error
+        raise CourseError(
+            f"{where} has a stray or unclosed double quote, or too long a cell ({error})."
+        ) from error
 
 
 def _find_headings(name: str, lines: list[str]) -> tuple[int, str, list[str]]:
@@ -127,6 +130,11 @@ def _find_headings(name: str, lines: list[str]) -> tuple[int, str, list[str]]:
     if headings.count("task") > 1 or headings.count("label") > 1:
         raise CourseError(f"{name}, line {number + 1} has the same heading twice. Rename one.")
     return number, delimiter, headings
+
+
+def _as_typed(cell: str) -> str:
+    """Undo autocorrect and split accents, so that tasks that look the same are the same."""
+    return unicodedata.normalize("NFC", cell).translate(_PLAIN).strip()
 
 
 def _heading(cell: str) -> str:

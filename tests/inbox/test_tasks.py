@@ -37,6 +37,7 @@ def test_each_half_of_the_sample_has_every_kind_of_task():
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace("é", "e\N{COMBINING ACUTE ACCENT}").replace(" ", "\N{NO-BREAK SPACE}"),
         "Tasks\n\n" + CLEAN,
         "Tasks,,\nExported,1 May,\n,,\n" + CLEAN + ",,\n\n",
         "```csv\n" + CLEAN + "```\n",
@@ -57,6 +58,10 @@ def test_labels_are_optional(saved):
 def test_a_single_column_keeps_its_commas(saved):
     tasks = read_inbox(saved('task\nHi, fix it; now\n"Quoted, over\ntwo lines"\n'))
     assert tasks == [Task("Hi, fix it; now"), Task("Quoted, over\ntwo lines")]
+
+
+def test_autocorrected_quotes_are_text_and_are_straightened(saved):
+    assert read_inbox(saved("task,label\n“It’s down”,coder\n"))[0].text == '"It\'s down"'
 
 
 def test_labels_may_name_the_learners_own_specialists(saved):
