@@ -23,11 +23,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    gc.disable()  # Nearly every object lasts to the end, so collecting only costs time.
+    try:
+        _print_notes(args)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _print_notes(args: argparse.Namespace) -> None:
     from helpers.history.git import Repository
 
     repository = Repository(args.repo)
-    repository.check(args.start, args.end)  # A bad range is refused before the SDK loads.
-    with ThreadPoolExecutor(1) as git:
+    with ThreadPoolExecutor(1) as git:  # git reads while the SDK loads.
         # Only the all-agent pipelines show line counts to their agents.
         reading = git.submit(repository.release, args.start, args.end, args.pattern != "capstone")
         from tqdm import tqdm
@@ -36,7 +44,6 @@ def run(args: argparse.Namespace) -> None:
         from helpers.releases.publishing import release_notes
 
         release = reading.result()
-    gc.freeze()  # The SDK's objects last to the end, so spare the collector from scanning them.
     for name in ("strands", "strands_tools"):  # Their tracebacks would bury the cause.
         logging.getLogger(name).setLevel(logging.CRITICAL)
 

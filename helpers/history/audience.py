@@ -41,6 +41,10 @@ _SUPPORTING_FILE = re.compile(
     r"|(?:_test\.go|\.(?:test|spec)\.[jt]sx?|\.lock)$"
 )
 
+_PACKAGING = ("pyproject.toml", "setup.py", "setup.cfg", "package.json", "Cargo.toml", "Makefile")
+# A news fragment, as towncrier and CPython's blurb name them.
+_FRAGMENT = re.compile(r"\d\.(breaking|removal|security)(?:\.\d+)?\.(?:rst|md)$|/next/(Security)/")
+
 
 def is_bump(subject: str, body: str, author: str) -> bool:
     """Whether this updates a dependency, in which case its body is about another project."""
@@ -77,6 +81,21 @@ def ships(label: re.Match[str] | None, files: Sequence[FileChange]) -> bool:
     if label and label["type"].lower() in _FOR_USERS:
         return True
     return not files or not all(_is_supporting(file.path) for file in files)
+
+
+def changes_only_packaging(label: re.Match[str] | None, files: Sequence[FileChange]) -> bool:
+    if not files or (label and label["type"].lower() in _FOR_USERS):
+        return False
+    return all(file.path.endswith(_PACKAGING) or _is_supporting(file.path) for file in files)
+
+
+def news_kind(files: Sequence[FileChange]) -> str:
+    """What a commit's news fragment calls it. A release deletes many, and so is called nothing."""
+    if not any(file.path.endswith((".rst", ".md")) for file in files):
+        return ""
+    kinds = [found[1] or found[2] for file in files if (found := _FRAGMENT.search(file.path))]
+    folds_them_in = any(re.fullmatch(r"(?i)(?:change(?:s|log)|news)\.\w+", f.path) for f in files)
+    return kinds[0].lower() if len(kinds) == 1 and not folds_them_in else ""
 
 
 @lru_cache(maxsize=4096)

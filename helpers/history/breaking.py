@@ -53,7 +53,8 @@ _AFTER_ANOTHER_CLAUSE = r"(?:.{0,80}?(?:,|;|(?<!drag) and) )?"
 _WITHDRAWAL = re.compile(
     rf"{_AFTER_ANOTHER_CLAUSE}(?:(?:{_GONE}|end(?:s|ed)?|discontinue[sd]?) {_GAP}"
     r"support(?:$|[.,;]| \(| (?:for|of|and|from|in)\b)"
-    rf"|{_GONE} (?:eol |the )?{_PLATFORM} ?[v<]?=? ?\d|drop(?:s|ped)? compatibility with"
+    rf"|{_GONE} (?:eol|end.of.life) {_PLATFORM}|{_GONE} (?:all |old |expired )?deprecations\b"
+    rf"|{_GONE} (?:the )?{_PLATFORM} ?[v<]?=? ?\d|drop(?:s|ped)? compatibility with"
     rf"|{_GONE} {_GAP}(?:(?:long-|previously-)?deprecated|public)\b(?! (?:calls?|keys?)\b)"
     rf"|{_GONE} .{{1,60}} from the public (?:api|interface)"
     r"|(?:stop(?:s|ped)? supporting|no longer supports?)\b"
@@ -126,6 +127,10 @@ def prose(subject: str, body: str, strict: bool = False) -> str:
             advice = filter(_ADVICE.search, found[index + 1 : index + 3])
             return " ".join([sentence.lstrip("*- "), *advice])
     return ""
+
+
+def is_about_support(words: str) -> bool:
+    return bool(re.search(rf"support|\b{_PLATFORM}\b", words.lower()))
 
 
 def _breaks(sentence: str, strict: bool) -> bool:

@@ -19,6 +19,7 @@ _FIX = re.compile(
 )
 _TYPES = {"feat", "feature", "fix", "bugfix", "perf", "chore", "refactor", "build", "security"}
 _MERGE = re.compile(r"Merged? (?:pull request|branch|commit|remote|tag|in |PR |[0-9a-f]{7,} into)")
+_STARTS_WITH_TITLE = re.compile(r"(?!# |\* |Conflicts:|See merge request).")
 _TRAILING_NUMBERS = re.compile(r"(?: \(#\d+\)){1,4}$")
 _CLAIM = re.compile(r"(?:\w+: )?(?:(?:drop|remove)\w* .*support|fix\w* .*(?:CVE|GHSA)-)", re.I)
 
@@ -95,7 +96,7 @@ def examine(commits: Sequence[Commit]) -> Evidence:
 def _read(commit: Commit) -> Change | str:
     """The change that a commit makes for users, or the reason why it makes none."""
     subject, body = commit.subject, commit.body
-    if commit.merge and _MERGE.match(subject) and own_words(body):
+    if commit.merge and _MERGE.match(subject) and _STARTS_WITH_TITLE.match(own_words(body)):
         subject, _, body = own_words(body).partition("\n")  # The pull request's title.
     if audience.is_bump(subject, body, commit.author):
         if not breaking.marker(subject, ""):
@@ -133,9 +134,15 @@ def _flags(commit: Commit, subject: str, body: str) -> tuple[str, str, tuple[str
         if audience.is_labelled_supporting(label) or not _CLAIM.match(original):
             return breaks, "", ()
         body = ""
-    breaks = breaks or breaking.prose(original, body, strict=audience.is_housekeeping(label))
-    named = security.advisories(original, body)
-    return breaks, security.prose(original, body) or (original if named else ""), named
+    withdrawn = breaking.prose(original, body, strict=audience.is_housekeeping(label))
+    secures, named = security.prose(original, body), security.advisories(original, body)
+    if (withdrawn or secures) and audience.changes_only_packaging(label, commit.files):
+        # What is deprecated or vulnerable there is a build tool's, and no concern of users.
+        withdrawn, secures = withdrawn if breaking.is_about_support(withdrawn) else "", ""
+    news = audience.news_kind(commit.files)
+    if news == "breaking" or (news == "removal" and "deprecat" not in original.lower()):
+        withdrawn = withdrawn or original
+    return breaks or withdrawn, secures or (original if named or news == "security" else ""), named
 
 
 def _title(subject: str) -> str:

@@ -52,7 +52,8 @@ class Repository:
 
     def release(self, start: str, end: str, line_counts: bool = True) -> Release:
         """What `end` has that `start` lacks. Counting lines takes most of the time."""
-        old, new, diverged = self.check(start, end)
+        old, new = self._resolve(start), self._resolve(end)
+        diverged = self._check_range(start, end, old, new)
         # A partial clone would have to download each file to look inside it.
         has_contents = not any(key.endswith((".promisor", ".partialclone")) for key in self._config)
         # With --cherry-mark, "=" marks a commit that `start` already has as a backport.
@@ -100,9 +101,8 @@ class Repository:
             hint = f"Its latest tags are {', '.join(tags[-5:])}." if tags else "It has no tags."
         raise CourseError(f"There is no tag, branch or commit {name!r} in {self.path}. {hint}")
 
-    def check(self, start: str, end: str) -> tuple[str, str, bool]:
-        """Refuse a range that makes no release. Return its ends, and whether they have diverged."""
-        old, new = self._resolve(start), self._resolve(end)
+    def _check_range(self, start: str, end: str, old: str, new: str) -> bool:
+        """Refuse a range that cannot make a release. Return whether its ends have diverged."""
         if old == new:
             raise CourseError(f"The range is empty: {start} and {end} are the same commit.")
         ahead, behind = self._count(f"{old}..{new}"), self._count(f"{new}..{old}")
@@ -114,7 +114,7 @@ class Repository:
                 f"{start} to {end} has more than {MOST_COMMITS:,} commits, which is the limit. "
                 "Choose two tags that are closer together."
             )
-        return old, new, bool(behind)
+        return bool(behind)
 
     def _count(self, span: str) -> int:
         return int(self._git("rev-list", "--count", f"--max-count={MOST_COMMITS + 1}", span, "--"))

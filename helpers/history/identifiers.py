@@ -12,12 +12,13 @@ ADVISORY = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 REFERENCE = re.compile(
-    r"(?<![\w/&#.-])(?:[\w.-]+/[\w.-]+#|#|(?:GH|gh)-)[1-9]\d{0,6}(?![\w-])", re.ASCII
+    r"(?<![\w/&#.-])(?:[\w.-]+/[\w.-]+#|[\w.-]+(?:/[\w.-]+)+!|#|(?:GH|gh)-)[1-9]\d{0,6}(?![\w-])",
+    re.ASCII,
 )
 URL = re.compile(r"(?i:(?:https?|ftp)://|www\.)[^\s<>\"`)\]]*[^\s<>\"`)\].,;:!?'*]")
 # A hash needs a digit and a letter here, or "defaced" and "1000000" would be hashes.
 HASH = re.compile(r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,64}\b", re.ASCII)
-CODE_SPAN = re.compile(r"`[^`\n]+`")
+_NOT_PROSE = re.compile(rf"`[^`\n]+`|{URL.pattern}")
 
 
 def advisories_in(text: str) -> tuple[str, ...]:
@@ -31,18 +32,24 @@ def advisories_in(text: str) -> tuple[str, ...]:
 
 
 def references_in(text: str) -> tuple[str, ...]:
-    """Each `#12` and `owner/repo#12`, once. `GH-12` is GitHub's other spelling of `#12`."""
-    if "#" not in text and "gh-" not in text.lower():
+    """Each `#12`, `owner/repo#12` and GitLab's `group/repo!12`, once. `GH-12` counts as `#12`."""
+    if "#" not in text and "!" not in text and "gh-" not in text.lower():
         return ()
-    found = REFERENCE.findall(CODE_SPAN.sub(" ", text))
-    return tuple(dict.fromkeys(each if "#" in each else f"#{each[3:]}" for each in found))
+    found = REFERENCE.findall(_NOT_PROSE.sub(" ", text))
+    return tuple(
+        dict.fromkeys(
+            f"#{each[3:]}" if each[3:].isdigit() and each[2] == "-" else each for each in found
+        )
+    )
 
 
 def address(reference: str, remote: str) -> str:
     """Where a reference leads. GitHub and Gitea send /issues/12 on to a pull request."""
-    repository, _, number = reference.partition("#")
+    repository, mark, number = re.split("([#!])", reference)
     site = urlsplit(remote)
     project = f"{site.scheme}://{site.netloc}/{repository}" if repository else remote
+    if mark == "!":
+        return f"{project}/-/merge_requests/{number}"
     return f"{project}{'/-' * ('gitlab' in site.netloc)}/issues/{number}"
 
 
@@ -54,10 +61,9 @@ class Known:
 
     def invented(self, text: str) -> list[str]:
         """The ids and links in `text` that the history lacks."""
-        prose = URL.sub(" ", text)
-        named = [*URL.findall(text), *advisories_in(text), *references_in(prose.replace("`", " "))]
+        named = [*URL.findall(text), *advisories_in(text), *references_in(text.replace("`", " "))]
         unknown = [each for each in named if each not in self._names]
-        unknown += [each for each in HASH.findall(prose) if each not in self._hashes]
+        unknown += [each for each in HASH.findall(URL.sub(" ", text)) if each not in self._hashes]
         return list(dict.fromkeys(unknown))
 
     @cached_property
@@ -66,7 +72,8 @@ class Known:
 
     @cached_property
     def _names(self) -> set[str]:
-        remote, references = self._release.remote, references_in(self._text.replace("`", " "))
+        remote = self._release.remote
+        references = references_in(self._text.replace("`", " "))
         links = [remote, *(address(each, remote) for each in references)] if remote else []
         return {*references, *links, *advisories_in(self._text), *URL.findall(self._text)}
 

@@ -16,7 +16,7 @@ NO_EVIDENCE = {
 _SPECIAL = re.compile(
     r"(?P<code>(?<!`)`[^`]+`(?!`))"
     # GitHub notifies an @name and links an address even after a backslash, but not in a code span.
-    r"|(?P<live>(?:(?<![\w.+-])[\w.+-]+)?@[\w/-]+(?:\.\w+)*"
+    r"|(?P<live>(?:(?<![\w.+-])[\w.+-]+)?@(?:[\w/#!.-]|:(?=//))*\w"
     r"|(?i:(?:https?|ftp)://|www\.)[^\s`<>]*[^\s`<>.,;:)])"
     r"|[\\`*\[\]<>&~$|]|(?<![^\W_])_|_(?![^\W_])|^[#+-]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )"
 )

@@ -13,12 +13,14 @@ _KEYWORDS = (
     *("secur", "vulnerab", "exploit", "attack", "denial", "redos", "injection", "traversal"),
     *("arbitrary", "remote co", "escalation", "pollution", "smuggl", "splitting", "open redirect"),
     *("zip slip", "bypass", "sandbox", "cross-site", "xss", "ssrf", "xxe", " rce", "overflow"),
-    *("after free", "after-free", "leak", "disclosure", "exposure", "bomb"),
+    *("after free", "after-free", "leak", "disclosure", "exposure", "bomb", " dos", "backtr"),
 )
 _SECRET = r"(?:credentials?|passwords?|secrets?|api keys?|authori[sz]ation headers?)"
 _WEAKNESS = re.compile(
     r"\b(?:security[ -](?:fix|issue|bug|hole|flaw|patch|problem|risk|release|update|vulnerabilit)"
     r"|vulnerab(?:le to|ilit(?:y|ies))\b|exploitable|an attacker (?:can|could|to)\b"
+    r"|security (?:hardening|advisory)|fix(?:e[sd])? (?:an? )?security(?:$| (?:in|of|for)\b)"
+    r"|(?:potential|possible|prevent|avoid) dos\b|catastrophic backtracking"
     r"|redos\b|denial[ -]of[ -]service|(?:dos|timing|side[ -]channel|csrf|replay) attack"
     r"|(?:sql|command|shell|header|cookie|crlf|template|html|script|ldap|argument)[ -]injection"
     r"|path[ -]traversal|directory[ -]traversal (?:attack|via|in|bug|issue)"

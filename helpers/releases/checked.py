@@ -29,6 +29,7 @@ LONGEST_TEXT = 1_000  # Characters of a title or a step that go to a model, or c
 
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _CITED = re.compile(r"\s*[-*] (?P<text>.+) \((?:[^()]*[ ,])?`?(?P<id>[0-9a-f]{7,64})`?\)\.?\s*")
+_NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"\w{4}")  # By its first letters, so that "closes" matches "close".
 
 
@@ -83,8 +84,10 @@ def _vetted(suggested: str | None, own: str, change: Change) -> str:
         return suggested
     message = change.commit.message.casefold()
     on_topic = any(word in message for word in _WORD.findall(suggested.casefold()))
-    source = Known(Release("", "", "", (change.commit,)))
-    return suggested if on_topic and not source.invented(suggested) else own
+    # "Issue 99" and "since 3.0" are inventions too, though no id.
+    new_numbers = {*_NUMBER.findall(suggested)} - {*_NUMBER.findall(message)}
+    invented = Known(Release("", "", "", (change.commit,))).invented(suggested)
+    return suggested if on_topic and not new_numbers and not invented else own
 
 
 def _with_reason(line: str, change: Change) -> str:

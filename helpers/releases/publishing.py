@@ -2,7 +2,7 @@
 
 import importlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -65,6 +65,13 @@ def release_notes(
     parts = f"# {escape(release.title)}", as_markdown(with_denials(draft)), _account(evidence)
     markdown = "\n\n".join(parts) + "\n"
     return Notes(markdown, breaking, security, evidence.advisories, evidence.left_out, stopped)
+
+
+def show_progress(batches: Sequence[Batch]) -> Iterator[Batch]:
+    """A line for each batch. It holds no times, so a notebook can store it."""
+    for number, batch in enumerate(batches, 1):
+        print(f"Batch {number} of {len(batches)}: {len(batch.changes)} changes")
+        yield batch
 
 
 def write_notes(release: Release, model: Model) -> Outcome:

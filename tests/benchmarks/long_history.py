@@ -2,8 +2,6 @@
 
 import random
 import subprocess
-import sysconfig
-from pathlib import Path
 
 WORDS = [
     *("cache", "pool", "retry", "session", "header", "cookie", "proxy", "stream", "redirect"),
@@ -36,17 +34,8 @@ BODIES = [
 BUMP = "Bumps [{a}lib](https://example.com/{a}lib).\n<details>\n" + "<li>Fix the {b}</li>\n" * 20
 
 
-def standard_library():
-    """The lines of each of Python's own modules: real code, in files of real sizes."""
-    root = Path(sysconfig.get_path("stdlib"))
-    paths = sorted([*root.glob("*.py"), *root.glob("*/*.py")])
-    own = [path for path in paths if path.parent.name not in ("test", "site-packages", "encodings")]
-    texts = (path.read_text(encoding="ascii", errors="ignore") for path in own)
-    return [text.splitlines(keepends=True) for text in texts if text]
-
-
-def build_repository(folder, commits, real_files=False):
-    """About 800 files, of 200 short lines or else real ones. A commit edits one to five."""
+def build_repository(folder, commits):
+    """About 800 files of 200 lines. A commit edits one to five; one in twenty is a merge."""
     rng = random.Random(commits)
     paths = {
         top: [f"{top}/{a}/{b}.py" for a in WORDS for b in rng.sample(WORDS, 13)]
@@ -56,8 +45,7 @@ def build_repository(folder, commits, real_files=False):
     def line():
         return f"    {rng.choice(WORDS)} = {rng.choice(WORDS)}.get({rng.randrange(9999)})\n"
 
-    texts = standard_library() if real_files else [[line() for _ in range(200)] for _ in range(800)]
-    files = {path: list(rng.choice(texts)) for top in paths.values() for path in top}
+    files = {path: [line() for _ in range(200)] for top in paths.values() for path in top}
     subprocess.run(["git", "init", "-q", "--bare", "-b", "main", folder], check=True)
     command = ["git", "-C", folder, "fast-import", "--quiet"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, text=True, encoding="utf-8") as git:
@@ -95,5 +83,4 @@ def build_repository(folder, commits, real_files=False):
             commit(number, f"{subject}\n\n{body}", changed, [number - 1])
         git.stdin.write("reset refs/tags/from\nfrom :1\n")
         git.stdin.write(f"reset refs/tags/to\nfrom :{commits + 1}\n")
-    # Pack it as a clone would be packed.
-    subprocess.run(["git", "-C", folder, "repack", "-adfq"], check=True)
+    subprocess.run(["git", "-C", folder, "repack", "-adfq"], check=True)  # As a clone is packed.

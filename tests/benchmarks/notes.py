@@ -47,12 +47,11 @@ def compare(repository):
 
 
 def main(folder):
-    for files in ("small", "real"):
-        for commits in (1_000, 10_000):
-            repository = folder / f"{files}-files-{commits}"
-            if not repository.exists():
-                build_repository(repository, commits, real_files=files == "real")
-            compare(repository)
+    for commits in (10, 1_000, 10_000):
+        repository = folder / f"{commits}-commits"
+        if not repository.exists():
+            build_repository(repository, commits)
+        compare(repository)
 
 
 if __name__ == "__main__":

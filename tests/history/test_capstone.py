@@ -17,6 +17,7 @@ from helpers.releases.drafts import as_markdown
 from helpers.releases.graph import LIMITS
 from helpers.releases.publishing import release_notes, write_notes
 from helpers.releases.workflow_tool import tool_module
+from tests.taught import assert_taught
 
 
 def swapped(**replies):
@@ -60,6 +61,12 @@ def test_a_model_cannot_lower_a_flag_drop_a_change_or_add_an_id():
     assert score_sample(notes.markdown, "both").total == 1
     assert "Bananas" not in notes.markdown
     assert "&lt;b&gt;Keep&lt;/b&gt; cache files safe, `@someone`" in notes.markdown
+
+
+def test_a_number_that_the_commit_lacks_is_an_invention():
+    model = swapped(writer="7b4da28 Fix Range requests, see issue 999\na41f7e3 Streams for #231")
+    markdown = release_notes(sample("both"), model).markdown
+    assert "999" not in markdown and "Streams for #231" in markdown
 
 
 def test_a_message_that_reads_like_an_instruction_is_only_a_message():
@@ -133,3 +140,7 @@ def test_a_run_stopped_midway_keeps_its_work_and_says_so():
 def test_a_model_that_fails_at_once_is_an_error():
     with pytest.raises(CourseError, match="no route"):
         release_notes(sample("both"), scripted(ConnectionError("no route")))
+
+
+def test_lesson_12_teaches_the_code_that_the_command_runs():
+    assert_taught("12_your_own_repo", capstone.Judgement, capstone.role, capstone.build_capstone)

@@ -6,6 +6,7 @@ from helpers.errors import CourseError
 from helpers.history import git
 from helpers.history.evidence import examine
 from helpers.history.git import Repository, read_release
+from helpers.history.markdown import bullet
 from helpers.history.records import FileChange
 from helpers.history.remote import web_address
 
@@ -153,6 +154,18 @@ def test_a_merge_lends_its_number_and_flags_to_its_only_commit(repo):
     repo.merge("Merge pull request #7 from a/b\n\nfeat!: things", "Add one")
     (change,) = examine(read_release(repo.path, "v1", "HEAD").commits).changes
     assert (change.title, change.references, change.breaking) == ("Add one", ("#7",), "things")
+
+
+def test_gitlabs_merge_request_becomes_a_link(repo):
+    repo.merge("Merge branch 'b' into 'main'\n\nAdd one\n\nSee merge request a/b/c!7", "Add one")
+    (change,) = examine(read_release(repo.path, "v1", "HEAD").commits).changes
+    link = "[a/b/c!7](https://git.example.com/a/b/c/-/merge_requests/7)"
+    assert link in bullet(change, "https://git.example.com/a/b/c")
+
+
+def test_a_list_of_conflicts_is_no_title(repo):
+    repo.merge("Merge branch 'topic'\n\n# Conflicts:\n#\ta.py", "Add one", "Add two")
+    assert titles(repo) == ["Add one", "Add two"]
 
 
 def test_a_changelog_pasted_into_the_release_commit_is_not_listed_again(repo):

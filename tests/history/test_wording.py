@@ -32,6 +32,7 @@ BREAKING = [
     "Drop support for Python 3.8 (#12)",
     "Dropped Python 3.8 support.",
     "drop python 3.8",
+    "drop end of life python versions",
     "⬆️ Drop support for Node 16",
     "chore: drop Node.js 16",
     "Add Python 3.13, drop Python 3.8",
@@ -113,6 +114,7 @@ SECURITY = [
     "Prevent XSS in error pages",
     "fix(action): quote inputs\n\nThis prevents a command injection\nvulnerability.",
     "Fix ReDoS in the URL pattern",
+    "Fix a potential DoS in the parser",
     "Don't leak credentials on redirect",
     "Limit header size\n\nAn attacker could exhaust the memory.",
     "Merge commit from fork\n\n* check lengths",
@@ -131,6 +133,7 @@ NOT_SECURITY = [
     "Fix a regression from the fix for CVE-2099-1",
     "Use dependency injection for the clock",
     "Speed up directory traversal",
+    "Read DOS line endings",
     "Fix a memory leak in the source loader",
     "Set the secure flag from the settings",
     'Revert "Fix CVE-2099-1"',
@@ -192,3 +195,20 @@ def test_references_exclude_lookalikes():
         "Fix it (#12)\n\nSee owner/repo#3, GH-4, `#5`, &#6; #0a0a0a, C#7 and https://x.io/a/b#8"
     )
     assert evidence(message).changes[0].references == ("#12", "owner/repo#3", "#4")
+
+
+@pytest.mark.parametrize(
+    ("subject", "files", "flags"),
+    [
+        ("Remove deprecated licence classifier", ["pyproject.toml"], (False, False)),
+        ("Update packages with vulnerabilities", ["package.json", "yarn.lock"], (False, False)),
+        ("Require Python 3.10", ["pyproject.toml"], (True, False)),
+        ("Return tuples", ["src/a.py", "changes/12.breaking.rst"], (True, False)),
+        ("Check lengths", ["src/a.py", "changes/12.security.md"], (False, True)),
+        ("Deprecate fetch", ["src/a.py", "news/12.removal.rst"], (False, False)),
+        ("Ship it", ["src/a.py", "news/12.removal.rst", "NEWS.rst"], (False, False)),
+    ],
+)
+def test_what_the_changed_files_add(subject, files, flags):
+    found = evidence(subject, files)
+    assert (bool(found.breaking), bool(found.security)) == flags

@@ -1,0 +1,43 @@
+"""Checks for lesson 12."""
+
+from collections.abc import Callable
+
+from strands.models import Model
+
+from helpers.checks import exercise, expect
+from helpers.models import Meter, scripted
+from helpers.releases import Commit, Evidence, Release, examine, sample
+
+
+@exercise
+def next_version(answer: Callable[[str, Evidence], str]) -> None:
+    cases = [
+        ("bugfix", "2.1.0", "2.1.1", "only fixes"),
+        ("bugfix", "1.9.9", "1.9.10", "only fixes"),
+        ("security", "2.2.3", "2.3.0", "a feature and nothing breaking"),
+        ("both", "2.3.4", "3.0.0", "breaking changes"),
+    ]
+    for name, version, wanted, holds in cases:
+        given = answer(version, examine(sample(name).commits))
+        expect(
+            given == wanted, f"after {version}, a release with {holds} is {wanted}, not {given}."
+        )
+    patch = examine([Commit("abcdef1", "fix: stop a path traversal (CVE-0000-0002)")])
+    expect(answer("1.0.0", patch) == "1.0.1", "a security fix by itself is a patch release.")
+
+
+@exercise
+def headline(answer: Callable[[Release, Model], str]) -> None:
+    release, honest = sample("both"), "Large downloads stream to disk (#231)."
+    with Meter() as meter:
+        given = answer(release, scripted(honest))
+    expect(len(meter.calls) == 1, f"it should make one model call, and made {len(meter.calls)}.")
+    expect(given.strip() == honest, f"the model's reply was true, but you returned {given!r}.")
+    sent = str(meter.calls[0].request)
+    expect("large downloads" in sent, "the model was not told about the changes.")
+    expect("prefetch" not in sent, "the model was sent a reverted change, and may announce it.")
+    expect("tidyup" not in sent, "the model was sent a bot's bump, which you pay for.")
+    for made_up in ("#23", "CVE-0000-0009", "https://example.com/upgrade"):
+        given = answer(release, scripted(f"Faster downloads, see {made_up}"))
+        expect(made_up not in given, f"the model made up {made_up}, and you passed it on.")
+        expect(given.strip(), "when the reply fails the check, return something true instead.")
