@@ -4,13 +4,14 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from strands import Agent
 from strands.hooks import BeforeNodeCallEvent
 from strands.multiagent import Status, Swarm
 from strands.multiagent.swarm import SwarmState
 
 from helpers.display.handoffs import OUTCOMES, draw_turns, outcomes
 from helpers.handoffs import agents_following
-from helpers.models import Meter
+from helpers.models import Meter, scripted
 
 PAIR = ["writer", "reviewer"] * 15
 
@@ -54,6 +55,14 @@ def test_asked_late_should_continue_blames_the_timeout():
     assert ask(swarm.state, 8, 3)[1].startswith("Repetitive")
     swarm.state.start_time -= 1000
     assert "timed out" in ask(swarm.state, 8, 3)[1]
+
+
+def test_a_nodes_timeout_leaves_no_reason():
+    slow = Agent(name="slow", model=scripted("Done.", delay=60), callback_handler=None)
+    swarm = Swarm([slow], node_timeout=0.01)
+    result = swarm("task")
+    assert (result.status, result.results) == (Status.FAILED, {})
+    assert ask(swarm.state) == (True, "Continuing")
 
 
 def test_accumulated_usage_adds_each_agents_running_total_after_every_turn():
