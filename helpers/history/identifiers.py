@@ -62,9 +62,18 @@ class Known:
     def invented(self, text: str) -> list[str]:
         """The ids and links in `text` that the history lacks."""
         named = [*URL.findall(text), *advisories_in(text), *references_in(text.replace("`", " "))]
-        unknown = [each for each in named if each not in self._names]
-        unknown += [each for each in HASH.findall(URL.sub(" ", text)) if each not in self._hashes]
+        unknown = [each for each in named if each not in self._names and not self._quotes(each)]
+        unknown += [
+            each
+            for each in HASH.findall(URL.sub(" ", text))
+            if each not in self._hashes and not self._quotes(each)
+        ]
         return list(dict.fromkeys(unknown))
+
+    def _quotes(self, name: str) -> bool:
+        """Whether a message holds it, run together with other words. #12 is not in #123."""
+        end = r"(?!\w)" if URL.match(name) else r"(?!\d)"
+        return bool(re.search(re.escape(name) + end, self._text))
 
     @cached_property
     def _text(self) -> str:
