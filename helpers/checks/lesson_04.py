@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from strands.hooks import BeforeToolCallEvent
+from strands.hooks import BeforeToolCallEvent, HookCallback
 from strands.multiagent import SwarmResult
 
 from helpers.checks import exercise, expect
@@ -45,7 +45,7 @@ def notes_or_error(notes_of: Callable[[SwarmResult], str]) -> None:
 
 
 @exercise
-def carries_drafts(hook: Callable[[BeforeToolCallEvent], None]) -> None:
+def carries_drafts(hook: HookCallback[BeforeToolCallEvent]) -> None:
     def run(name: str, *writer: Answer) -> tuple[str, str]:
         """The notes, and the prompt that the editor wrote them from."""
         agents = team(stand_in())

@@ -23,6 +23,7 @@ from helpers.releases.prompt import commits_in, release_in
 HANDOFF = "handoff_to_agent"
 NO_COMMITS = "I was given no commits, so I cannot tell."
 NO_CHANGES = "None of the commits changes anything for users."
+NOT_MINE = "None of the changes is for me to write up."
 NO_DRAFTS = "I was given no drafts to assemble."
 
 _KINDS = {
@@ -164,7 +165,7 @@ def _hand_off(request: Request, draft: Draft, needed: list[str]) -> Answer:
     """Write the draft where the system prompt says: the context, the message, or else the reply."""
     if request.tool_results:
         return "I have handed off."
-    text = as_markdown(draft) or NO_COMMITS
+    text = as_markdown(draft) or (NOT_MINE if commits_in(request.prompt) else NO_COMMITS)
     successors = [*needed, *({"editor"} & {*colleagues_in(request.prompt)})]
     if not (successors and request.tool(HANDOFF)):
         return text
