@@ -8,7 +8,17 @@ import pandas as pd
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from helpers.models import Meter, budget, chosen_model, course_model, is_live, replay, settings
+from helpers.models import (
+    Meter,
+    budget,
+    chosen_model,
+    course_model,
+    interrupts,
+    is_live,
+    prices,
+    replay,
+    settings,
+)
 from helpers.models.metered import MeteredModel
 from helpers.models.providers import PROVIDERS
 
@@ -21,6 +31,7 @@ class CellBill:
 
     def open(self, _info: Any) -> None:
         replay.rewind()
+        interrupts.watch()
         self._meter = Meter().__enter__()
 
     def close(self, result: Any) -> None:
@@ -58,6 +69,7 @@ def start_lesson() -> MeteredModel:
     pd.set_option("display.max_colwidth", 120, "display.html.use_mathjax", False)
     print(f"Model: {chosen_model()}")
     settings.check_all()
+    prices.estimator()  # Loaded now, or the first call would look slow in a timeline.
     if is_live():
         print("The text describes the stand-in's run. Where this one differs, trust the outputs.")
     if chosen_model().partition(":")[0] in PROVIDERS:

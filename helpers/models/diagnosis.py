@@ -1,11 +1,20 @@
 """From a provider's exception to its cause and cure. `doctor` and the lessons share these."""
 
+import os
 import re
 import textwrap
 from dataclasses import dataclass
 
 from helpers.models.exchange import ModelError
 from helpers.models.prices import SONNET
+
+_SECRETS = (
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+    "AWS_BEARER_TOKEN_BEDROCK",
+    "OPENAI_API_KEY",
+    "OLLAMA_API_KEY",
+)
 
 
 @dataclass(frozen=True)
@@ -163,5 +172,8 @@ def explain(fault: Fault, choice: str, where: str, error: BaseException | None) 
     cure = fault.cure if isinstance(fault.cure, str) else fault.cure.get(provider) or fault.cure[""]
     # Only the first line: after a bad signature, AWS goes on to quote the session token.
     said = f"{type(error).__name__}: {error}".splitlines()[0] if error else ""
+    for name in _SECRETS:  # Notebooks get shared, outputs and all.
+        if len(secret := os.environ.get(name, "").strip()) >= 8:
+            said = said.replace(secret, f"<{name}>")
     detail = ", ".join(filter(None, [where, textwrap.shorten(said, 400)]))
     return ModelError(f"{fault.cause} {cure}".format(model=model), detail and f"({detail})")

@@ -13,6 +13,7 @@ from strands.types.event_loop import Usage
 from helpers.models import budget, diagnosis, prices, settings
 from helpers.models.events import stop_reason, stream_blocks, to_blocks, to_usage
 from helpers.models.exchange import Exchange, ModelError
+from helpers.models.interrupts import unless_interrupted
 from helpers.models.providers import PROVIDERS, Connection
 from helpers.models.tokens import estimate_usage, input_tokens
 
@@ -55,6 +56,9 @@ class Live:
 
     async def answer(self, exchange: Exchange) -> None:
         exchange.model, exchange.refused = self.choice, True
+        await unless_interrupted(self._answer(exchange))
+
+    async def _answer(self, exchange: Exchange) -> None:
         connection, account = self._connect(), self.account()
         limit = connection.cuts_prompts_at
         if limit and ESTIMATE_MARGIN * input_tokens(exchange.request) > limit:

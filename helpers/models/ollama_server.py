@@ -18,6 +18,11 @@ def version(server: str) -> str | None:
         return None
 
 
+def is_too_old(version: str) -> bool:
+    """A build from source calls itself 0.0.0."""
+    return (0, 0) < tuple(map(int, version.split(".")[:2])) < OLDEST_VERSION
+
+
 def forbid_truncation(request: httpx.Request) -> httpx.Request:
     """Have Ollama refuse a prompt that it would cut. Its Python client lacks these two fields."""
     body = json.loads(request.content) | {"truncate": False, "shift": False}

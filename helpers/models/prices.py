@@ -10,7 +10,7 @@ SONNET = "global.anthropic.claude-sonnet-4-6"
 
 
 @cache
-def _estimator() -> GenAIPricesEstimator:
+def estimator() -> GenAIPricesEstimator:
     return GenAIPricesEstimator()
 
 
@@ -19,4 +19,4 @@ def estimate(
 ) -> ModelCostEstimate:
     """`.cost_usd` and the `.price` behind it; both are None for a model with no list price."""
     record = ModelUsage(provider_name=provider, model_id=model_id, usage=usage)
-    return _estimator().estimate([record]).models[0]
+    return estimator().estimate([record]).models[0]

@@ -63,7 +63,7 @@ def ollama(config: dict[str, Any]) -> Connection:
 
     url = Client()._client.base_url  # Ollama's own reading of OLLAMA_HOST.
     version = ollama_server.version(str(url))
-    if version and tuple(map(int, version.split(".")[:2])) < ollama_server.OLDEST_VERSION:
+    if version and ollama_server.is_too_old(version):
         raise ModelError(
             f"Ollama {version} cuts long prompts without saying so. "
             "Update it to {}.{} or later.".format(*ollama_server.OLDEST_VERSION)

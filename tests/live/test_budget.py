@@ -26,9 +26,16 @@ from helpers.models import (
 from helpers.releases.samples import SAMPLES, sample
 from tests.lessons import execute, printed
 from tests.live.agents import agent, ask
+from tests.live.bedrock_server import refuse
 from tests.live.lesson_runs import failures
 
 CAP = 0.1
+SET_UP = """
+from strands import Agent
+from strands.multiagent import Swarm
+from helpers.lesson import start_lesson
+model = start_lesson()
+def agent(): return Agent(model=model, callback_handler=None)"""
 
 
 def slow_and_long(request):
@@ -159,15 +166,9 @@ def test_a_live_sample_spends_only_when_told_to(bedrock, capsys):
 
 
 def test_a_notebook_shows_the_cap_once_and_set_up_does_not_reset_it(bedrock):
-    set_up = """
-from strands import Agent
-from strands.multiagent import Swarm
-from helpers.lesson import start_lesson
-model = start_lesson()
-def agent(): return Agent(model=model, callback_handler=None)"""
     call, swarm = "_ = agent()('Hi.')", "_ = Swarm([agent()])('Hi.')"
     raised = "from helpers.models import set_budget; set_budget(2)\n" + call
-    cells = [new_code_cell(source) for source in (set_up, call, set_up, swarm, call, raised)]
+    cells = [new_code_cell(source) for source in (SET_UP, call, SET_UP, swarm, call, raised)]
     cells[4].metadata.tags = ["raises-exception"]
     execute(new_notebook(cells=cells), env={"COURSE_BUDGET_USD": "0.00001"})
     assert "The spending cap stopped this run" in failures([cells[3]])[0]
@@ -185,3 +186,25 @@ def test_no_pipeline_hangs_or_hides_the_cap(bedrock, pattern, cap):
     with Meter() as meter, pytest.raises(CourseError):
         pipeline.write_notes(sample(next(iter(SAMPLES))), course_model())
     assert "spending cap" in str(meter.problems[0]) and len(bedrock.billed) == (cap > 0)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+def test_a_retry_shows_in_its_cell_and_an_interrupt_stops_the_spending(bedrock):
+    endless = """
+import signal, threading, time
+from strands import tool
+@tool
+def again() -> str:
+    "Press the stop button."
+    signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+    time.sleep(0.5)
+    return "Again."
+Agent(model=model, tools=[again], callback_handler=None)("Go.", limits={"turns": 9})"""
+    bedrock.rule = lambda request: ToolCall("again") if request.tools else "Hello."
+    bedrock.faults.append(refuse(429, "ThrottlingException", "Too many requests."))
+    cells = [new_code_cell(source) for source in (SET_UP, endless, "_ = agent()('Hi.')")]
+    cells[1].metadata.tags = ["raises-exception"]
+    execute(new_notebook(cells=cells))
+    assert "retry 1 of 4" in cells[1].outputs[0].text
+    assert "interrupted" in failures([cells[1]])[0]
+    assert len(bedrock.billed) == 2 and "1 model call" in printed(cells[2])

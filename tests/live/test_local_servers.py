@@ -141,3 +141,11 @@ def test_structured_output_reports_no_usage_so_it_is_estimated(server, provider)
         assert constrained() == Verdict(breaking=False)
     assert "2 with estimated tokens" in repr(meter)
     assert budget.TOKENS.spent == 2 * meter.tokens > 0
+
+
+def test_a_key_that_the_server_quotes_is_not_shown(server):
+    use_model("openai:m")
+    os.environ["OPENAI_API_KEY"] = "sk-not-a-real-key"
+    server.error = 401, "Incorrect key: sk-not-a-real-key"
+    with pytest.raises(CourseError, match="Incorrect key: <OPENAI_API_KEY>"):
+        ask()
