@@ -80,13 +80,13 @@ def ships(label: re.Match[str] | None, files: Sequence[FileChange]) -> bool:
         return False
     if label and label["type"].lower() in _FOR_USERS:
         return True
-    return not files or not all(_is_supporting(file.path) for file in files)
+    return not files or not all(is_supporting(file.path) for file in files)
 
 
 def changes_only_packaging(label: re.Match[str] | None, files: Sequence[FileChange]) -> bool:
     if not files or (label and label["type"].lower() in _FOR_USERS):
         return False
-    return all(file.path.endswith(_PACKAGING) or _is_supporting(file.path) for file in files)
+    return all(file.path.endswith(_PACKAGING) or is_supporting(file.path) for file in files)
 
 
 def news_kind(files: Sequence[FileChange]) -> str:
@@ -99,5 +99,5 @@ def news_kind(files: Sequence[FileChange]) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _is_supporting(path: str) -> bool:
+def is_supporting(path: str) -> bool:
     return bool(_SUPPORTING_FILE.search(path.lower()))

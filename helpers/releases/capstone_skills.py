@@ -11,6 +11,7 @@ _BREAKS = re.compile(
     r"\b(?:(?:users|callers|clients|you) (?:now must|must now|(?:will )?now (?:need|have) to)"
     r"|(?:is|are) now (?:mandatory|keyword-only)|no longer accepts?)\b"
 )
+_FIRST_LETTER = re.compile(r"((?:\S+: )?)([a-z])(?=[a-z]* )")
 _SECURES = re.compile(r"\b(?:attackers?|malicious(?:ly)? crafted)\b")
 
 
@@ -40,5 +41,6 @@ def guide(request: Request) -> str:
 
 
 def _as_heading(title: str) -> str:
-    """With a capital, unless the first word looks like a name from the code."""
-    return title[0].upper() + title[1:] if re.match(r"[a-z]+:? ", title) else title
+    """With a capital after any scope, unless that word looks like a name from the code."""
+    first = _FIRST_LETTER.match(title)
+    return f"{first[1]}{first[2].upper()}{title[first.end() :]}" if first else title

@@ -5,6 +5,7 @@ Every line of a message stands behind a bar, so no message can pass for a header
 
 import re
 
+from helpers.history.audience import is_supporting
 from helpers.history.records import Commit, FileChange, Release
 
 FILES_SHOWN = 8
@@ -34,8 +35,9 @@ def commit_text(commit: Commit) -> str:
     lines = [f"{'merge ' * commit.merge}commit {commit.id}{author}"]
     lines += [f"| {line}".rstrip() for line in commit.message.splitlines() or [""]]
     if commit.files:
-        # The largest changes say most about a commit that touches hundreds of files.
-        largest = sorted(commit.files, key=lambda file: -file.added - file.removed)[:FILES_SHOWN]
+        largest = sorted(commit.files, key=lambda file: -file.added - file.removed)
+        if len(largest) > FILES_SHOWN:  # The files that users install say most.
+            largest = sorted(largest, key=lambda file: is_supporting(file.path))[:FILES_SHOWN]
         shown = [f"{_one_line(path)} (+{added} -{removed})" for path, added, removed in largest]
         if hidden := len(commit.files) - len(shown):
             shown.append(f"and {hidden} more")

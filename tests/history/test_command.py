@@ -6,7 +6,9 @@ import pytest
 
 from helpers.cli import main
 from helpers.commands.notes import PATTERNS
+from helpers.errors import CourseError
 from helpers.history.markdown import BREAKING, NO_EVIDENCE, SECURITY, announced
+from helpers.releases import batches, capstone
 from helpers.releases.workflow_tool import tool_module
 
 SITE = "https://git.example.com"
@@ -110,6 +112,22 @@ def test_markdown_goes_to_stdout_and_the_bill_to_stderr(repo, capsys):
     printed = capsys.readouterr()
     assert printed.out.startswith("# café project v1 to HEAD\n")
     assert printed.err.startswith("2 model calls") and "nothing spent" in printed.err
+
+
+def test_a_long_run_shows_progress_and_prints_its_notes_even_if_stopped(repo, capsys, monkeypatch):
+    def until_the_cap(changes, release, model, write=capstone.write_part):
+        if changes[0].title == "Add two":
+            raise CourseError("The cap is spent.")
+        return write(changes, release, model)
+
+    monkeypatch.setattr(batches, "MOST_ITEMS", 1)
+    monkeypatch.setattr(capstone, "write_part", until_the_cap)
+    repo.commit("Add one")
+    repo.commit("Add two")
+    assert main(["notes", str(repo.path), "v1", "HEAD"]) == 1
+    printed = capsys.readouterr()
+    assert all(each in printed.out for each in ("Add one", "Add two", "## Not judged"))
+    assert "2/2" in printed.err and "The cap is spent." in printed.err
 
 
 @pytest.mark.parametrize(
