@@ -5,8 +5,6 @@ from matplotlib.axes import Axes
 from helpers.display.picture import BLUE, ORANGE, RED, Picture, canvas
 from helpers.models import Meter
 
-MOST_NUMBERED_CALLS = 14
-
 
 def agents_in(meter: Meter) -> list[str]:
     return list(dict.fromkeys(call.agent for call in meter.calls))
@@ -18,13 +16,11 @@ def draw_timeline(meter: Meter, ax: Axes | None = None) -> Picture:
     figure, ax = canvas(ax, "timeline of model calls", height=1.1 + 0.35 * len(agents))
     zero = calls[0].start if calls else 0.0
     span = max((call.end - zero for call in calls), default=1.0)
-    for number, call in enumerate(calls, 1):
+    for call in calls:
         lane, left = agents.index(call.agent), call.start - zero
         width = max(call.end - call.start, span / 150)  # An instant call still shows.
         colour, hatch = (RED, "//") if call.error else (BLUE, None)
         ax.barh(lane, width, 0.6, left, color=colour, hatch=hatch, edgecolor="white", linewidth=0.5)
-        if len(calls) <= MOST_NUMBERED_CALLS and width > span / 30:
-            ax.text(left + width / 2, lane, str(number), color="white", ha="center", va="center")
     ax.set_yticks(range(len(agents)), agents)
     ax.set_ylim(max(len(agents), 1) - 0.5, -0.5)
     simulated = any(call.simulated for call in calls)

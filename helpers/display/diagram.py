@@ -141,5 +141,7 @@ def _bend(diagram: Diagram, edge: Edge, at: layout.Positions, inches: Sequence[f
         for x, y in at.values()
     )
     if is_blocked:
-        return float(-1.4 / length)
+        rise = 0.3 + 0.075 * length  # In inches: a longer arrow arches over a shorter one.
+        side = 1 if min(y1, y2) < 0.49 and x1 < x2 else -1  # From a low box, go underneath.
+        return float(side * 2 * rise / length)
     return float(-0.35 / length) if edge[::-1] in diagram.edges else 0.0

@@ -85,12 +85,16 @@ def _edges_taken(graph: Graph, edges: Mapping[Edge, GraphEdge], path: list[str])
 
 def _swarm(swarm: Swarm) -> Diagram:
     path = [node.node_id for node in swarm.state.node_history]
+    failed = [
+        name for name, result in swarm.state.results.items() if result.status.name == "FAILED"
+    ]
+    path += [name for name in failed if name not in path[-1:]]
     return Diagram(
         nodes=list(swarm.nodes),
         edges=list(itertools.permutations(swarm.nodes, 2)),
         path=path,
         taken=set(itertools.pairwise(path)),
-        failed=[n for n, result in swarm.state.results.items() if result.status.name == "FAILED"],
+        failed=failed,
         ring=True,
         title=f"Swarm: {swarm.state.completion_status.name}" if path else "Swarm",
     )
@@ -103,7 +107,7 @@ def _agent(agent: Agent) -> Diagram:
     return Diagram(
         nodes=[agent.name, *agent.tool_names],
         edges=[(agent.name, tool) for tool in agent.tool_names],
-        path=[agent.name, *used] if blocks else [],
+        path=[agent.name, *used, agent.name] if used else [agent.name] * bool(blocks),
         taken={(agent.name, tool) for tool in used},
         title="Agent and its tools",
     )
