@@ -20,9 +20,9 @@ _BUMP_VERB = re.compile(r"\b(?:bump|update|upgrade|pin|autoupdate)|\(deps")
 _BOT_BODY = ("Bumps ", "Updates the requirements on", "This PR contains the following updates")
 _VERSION = r"v?\d+\.\d[\w.+-]*"
 _RELEASE = re.compile(
-    r"(?:\w+(?:\(\w+\))?: )?(?:(?:release[ds]?|version|bump(?:ed)?|start|prepare|prep|for|to|the"
-    rf"|update|set|tag|publish|changelog|next|development):? )*{_VERSION}(?: release)?"
-    r"(?: \(#\d+\)| \[[^\]]*\])*|(?:\w+: )?(?:bump version|version bump)\b.*"
+    r"(?:\w+(?:\(\w+\))?: )?(?:(?:release[ds]?|version|bump(?:ed)?|start|prepar(?:e|ing)|prep|for"
+    rf"|to|the|update|set|tag|publish|changelog|next|development):? )*{_VERSION}(?: release)?\.?"
+    r"(?: \(#\d+\)| \[[^\]]*\])*|(?:\w+: )?(?:bump version|(?:post-release )?version bump)\b.*"
 )
 _PORT = re.compile(
     rf"(?:bring|merge|sync|(?:forward[ -]?)?port)\b.{{0,60}}(?<![\w/.-]){_VERSION}.{{0,60}} "
@@ -30,8 +30,8 @@ _PORT = re.compile(
     rf"|forward[ -]?port.{{0,80}} from {_VERSION}|merge (?:tag|branch) '(?:stable|v?\d)"
 )
 _FOR_USERS = {"feat", "fix", "perf", "security"}
-_HOUSEKEEPING = {"build", "chore", "refactor", "style"}
-_SUPPORTING = {"ci", "doc", "docs", "test", "tests", "website", "deps-dev"}
+_HOUSEKEEPING = {"build", "chore", "refactor", "style", "bld", "sty"}
+_SUPPORTING = {"ci", "doc", "docs", "test", "tests", "tst", "website", "deps-dev"}
 _SUPPORTING_FILE = re.compile(
     r"(?:^|/)(?:tests?|__tests__|testdata|fixtures|changelog(?:\.d)?|\.[\w.-]+)/"
     r"|^(?:testing|docs?|website|examples?|benchmarks?|news|requirements)/"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from helpers.history import audience, breaking, security
 from helpers.history.identifiers import advisories_in, references_in
-from helpers.history.messages import LABEL, own_words
+from helpers.history.messages import LABEL, own_words, undecorated
 from helpers.history.records import Commit
 from helpers.history.reverts import cancelled, unwrapped
 
@@ -98,6 +98,7 @@ def _read(commit: Commit) -> Change | str:
     subject, body = commit.subject, commit.body
     if commit.merge and _MERGE.match(subject) and _STARTS_WITH_TITLE.match(own_words(body)):
         subject, _, body = own_words(body).partition("\n")  # The pull request's title.
+    written, subject = subject, undecorated(subject)
     if audience.is_bump(subject, body, commit.author):
         if not breaking.marker(subject, ""):
             return "dependency bump"
@@ -112,7 +113,8 @@ def _read(commit: Commit) -> Change | str:
             return "tests, docs or tooling"
         if audience.is_housekeeping(label):
             return "housekeeping"
-    title, references = _title(subject), references_in(f"{commit.subject}\n{subject}\n{body}")
+    headline = f"{commit.subject}\n{written}" if commit.merge else written
+    title, references = _title(written), references_in(f"{headline}\n{body}")
     section = _section(subject, title)
     return Change(commit, title, section, breaks, secures, advisories, references, body)
 
@@ -183,7 +185,9 @@ def _repeats(changes: list[Change]) -> list[Change]:
     """The release commits whose pasted changelog raises no flag that other commits lack."""
     flagged = [change for change in changes if change.flagged]
     releases = {
-        change.id: change for change in flagged if audience.is_release(change.commit.subject)
+        change.id: change
+        for change in flagged
+        if audience.is_release(undecorated(change.commit.subject))
     }
     others = Evidence([change for change in flagged if change.id not in releases], {})
     breaks, secures, named = others.breaking, others.security, set(others.advisories)

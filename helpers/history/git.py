@@ -89,17 +89,25 @@ class Repository:
         return Release(project, start, end, tuple(commits), remote)
 
     def _resolve(self, name: str) -> str:
-        verify = "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}"
-        if (sha := self._git(*verify, check=False).strip()).isalnum():
+        if sha := self._commit_named(name):
             return sha
         tags = self.tags()
-        if self._shallow:
+        if ".." in name:
+            hint = "Give FROM and TO as two arguments, without the dots."
+        elif self._commit_named(f"origin/{name}"):
+            hint = f"Only the remote has that branch: write origin/{name}."
+        elif self._shallow:
             hint = f"It is a shallow clone, which may have cut it off. {_UNSHALLOW}"
         elif close := difflib.get_close_matches(name, tags):
             hint = f"The closest tags are {', '.join(close)}."
         else:
             hint = f"Its latest tags are {', '.join(tags[-5:])}." if tags else "It has no tags."
         raise CourseError(f"There is no tag, branch or commit {name!r} in {self.path}. {hint}")
+
+    def _commit_named(self, name: str) -> str | None:
+        verify = "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}"
+        sha = self._git(*verify, check=False).strip()
+        return sha if sha.isalnum() else None
 
     def _check_range(self, start: str, end: str, old: str, new: str) -> bool:
         """Refuse a range that cannot make a release. Return whether its ends have diverged."""

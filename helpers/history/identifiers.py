@@ -35,7 +35,8 @@ def references_in(text: str) -> tuple[str, ...]:
     """Each `#12`, `owner/repo#12` and GitLab's `group/repo!12`, once. `GH-12` counts as `#12`."""
     if "#" not in text and "!" not in text and "gh-" not in text.lower():
         return ()
-    found = REFERENCE.findall(_NOT_PROSE.sub(" ", text))
+    words = _NOT_PROSE.sub(" ", text).split()  # The pattern is slow, so it gets few of them.
+    found = REFERENCE.findall(" ".join([w for w in words if "#" in w or "!" in w or "-" in w]))
     return tuple(
         dict.fromkeys(
             f"#{each[3:]}" if each[3:].isdigit() and each[2] == "-" else each for each in found

@@ -14,7 +14,7 @@ NO_EVIDENCE = {
 }
 
 _SPECIAL = re.compile(
-    r"(?P<code>(?<!`)`[^`]+`(?!`))"
+    r"(?P<code>(?<!`)(?P<ticks>``?)[^`]+(?P=ticks)(?!`))"
     # GitHub notifies an @name and links an address even after a backslash, but not in a code span.
     r"|(?P<live>(?:(?<![\w.+-])[\w.+-]+)?@(?:[\w/#!.-]|:(?=//))*\w"
     r"|(?i:(?:https?|ftp)://|www\.)[^\s`<>]*[^\s`<>.,;:)])"

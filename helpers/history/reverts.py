@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from helpers.history.messages import own_words
+from helpers.history.messages import own_words, undecorated
 from helpers.history.records import Commit
 
 _BY_HASH = re.compile(
@@ -61,14 +61,15 @@ class _Earlier:
 
     def add(self, commit: Commit) -> None:
         self._by_prefix[commit.id[:7]].append(commit)
-        self._by_name[commit.subject] = commit
-        if "#" in commit.subject and (number := _NUMBER.search(commit.subject)):
+        subject = undecorated(commit.subject)
+        self._by_name[subject] = self._by_name[commit.subject] = commit
+        if "#" in subject and (number := _NUMBER.search(subject)):
             self._by_name[number[1] or number[2]] = commit
-            self._by_name[commit.subject[: number.start()] or commit.body] = commit
+            self._by_name[subject[: number.start()] or commit.body] = commit
 
     def undone_by(self, commit: Commit) -> tuple[list[Commit], bool]:
         """What a commit reverts, and whether it does something else besides."""
-        subject, body = _NUMBER.sub("", commit.subject), own_words(commit.body)
+        subject, body = _NUMBER.sub("", undecorated(commit.subject)), own_words(commit.body)
         message, named = f"{subject}\n{body}", _BY_SUBJECT.match(subject)
         if _PARTLY.search(message):
             return [], True
@@ -86,5 +87,6 @@ class _Earlier:
         # A rebase or a cherry-pick changes the hash that the message quotes, but not the subject.
         names = _BY_NUMBER.findall(message)
         if named and named["verb"].lower() == "revert":
-            names.append(named["quoted"] or named["bare"])
+            name = named["quoted"] or named["bare"]
+            names += [name, undecorated(name)]
         return [self._by_name[name] for name in names if name in self._by_name][:1], False

@@ -14,13 +14,18 @@ _KEYWORDS = (
     *("arbitrary", "remote co", "escalation", "pollution", "smuggl", "splitting", "open redirect"),
     *("zip slip", "bypass", "sandbox", "cross-site", "xss", "ssrf", "xxe", " rce", "overflow"),
     *("after free", "after-free", "leak", "disclosure", "exposure", "bomb", " dos", "backtr"),
+    *("constant-time", "constant time", "crafted", "csrf", "fixation", "deseriali"),
 )
 _SECRET = r"(?:credentials?|passwords?|secrets?|api keys?|authori[sz]ation headers?)"
 _WEAKNESS = re.compile(
     r"\b(?:security[ -](?:fix|issue|bug|hole|flaw|patch|problem|risk|release|update|vulnerabilit)"
     r"|vulnerab(?:le to|ilit(?:y|ies))\b|exploitable|an attacker (?:can|could|to)\b"
     r"|security (?:hardening|advisory)|fix(?:e[sd])? (?:an? )?security(?:$| (?:in|of|for)\b)"
-    r"|(?:potential|possible|prevent|avoid) dos\b|catastrophic backtracking"
+    r"|constant[ -]time (?:\w+ )?compar|(?:specially|maliciously)[ -]crafted"
+    r"|changelog: security$|for security reasons"
+    r"|(?:potential|possible|prevent|avoid) dos\b|dos (?:via|vector)|catastrophic backtracking"
+    r"|(?:fix|prevent)\w* (?:an? )?(?:csrf(?:$| in| via| on)|directory traversal$|security concern)"
+    r"|session fixation|(?:unsafe|insecure) deseriali[sz]ation|(?:code|log) injection"
     r"|redos\b|denial[ -]of[ -]service|(?:dos|timing|side[ -]channel|csrf|replay) attack"
     r"|(?:sql|command|shell|header|cookie|crlf|template|html|script|ldap|argument)[ -]injection"
     r"|path[ -]traversal|directory[ -]traversal (?:attack|via|in|bug|issue)"
@@ -31,13 +36,15 @@ _WEAKNESS = re.compile(
     rf"|(?:{_SECRET}|information) (?:leak|disclosure|exposure)|leak\w* (?:\S+ ){{0,2}}{_SECRET}\b)"
 )
 _DENIED = re.compile(
-    r"(?:\b(?:no|not|nor)|(?:is|was|are|were)n't) (?:(?:an?|known|really|considered|be) )*$|\bnon-$"
+    r"(?:\b(?:no|not|nor)|(?:is|was|are|were)n't) "
+    r"(?:(?:an?|known|really|considered|thought|believed|to|be) )*$|\bnon-$"
 )
 _ONLY_A_MENTION = re.compile(
     r"(?<!content.)\bsecurity polic|\b(?:scanners?|scanning|false[ -]positives?|badge|unaffected)\b"
     r"|\breport(?:ing)? (?:an? |of )?(?:security|vulnerab)"
     r"|(?:\bnot|n't) (?:affect|impact|exploitable|vulnerable|appl[iy])"
     r"|\bvulnerability (?:report\w*|scan\w*|database|disclosure|alerts?|check\w*)\b"
+    r"|\bvulnerabilit\w+ (?:field|endpoint|page|column|list)\b|\btypos?\b"
     r"|\bregression (?:in|from|after|introduced|caused)\b"
     r"|\b(?:ignore|suppress|silence|allowlist) (?:\S+ ){0,2}(?:cve|ghsa|rustsec|pysec|advisor)"
 )

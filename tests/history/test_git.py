@@ -130,6 +130,21 @@ def test_ways_to_word_a_revert(repo, message, left):
     assert titles(repo) == left
 
 
+def test_a_backported_revert_finds_the_backported_change(repo):
+    repo.commit("[2.x] Drop support for Python 3.8")
+    repo.commit(f'[2.x] Revert "Drop support for Python 3.8"\n\nThis reverts commit {"a1" * 20}.')
+    assert titles(repo) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "hint"), [("v1..main", "two arguments"), ("stable", "write origin/stable")]
+)
+def test_a_name_that_git_users_would_type_gets_a_hint(repo, name, hint):
+    repo.git("update-ref", "refs/remotes/origin/stable", repo.commit("Add a thing"))
+    with pytest.raises(CourseError, match=hint):
+        read_release(repo.path, "v1", name)
+
+
 def test_a_revert_of_an_earlier_release_is_a_change(repo):
     sha = repo.commit("Add a thing")
     repo.git("tag", "v2")

@@ -54,6 +54,10 @@ def test_escaped_text_renders_as_nothing_but_text_and_code(text):
     assert re.sub(r"[\s`]|amp;", "", shown) == re.sub(r"[\s`]|amp;", "", text)
 
 
+def test_restructured_texts_double_backticks_are_code_too():
+    assert escape("Remove ``lib.cast`` and ``<b>``") == "Remove `lib.cast` and `<b>`"
+
+
 @given(texts, texts)
 def test_commit_text_cannot_forge_the_framing(subject, body):
     release = release_of(subject, body)

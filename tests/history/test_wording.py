@@ -58,6 +58,38 @@ BREAKING = [
     'Reapply "feat!: new config format"',
     'Revert "Revert "Drop support for Python 3.8""',
     "chore(deps)!: update dependency inkwell to v7",
+    "✨ feat(dates)!: refuse naive dates",
+    "[2.x] feat!: refuse naive dates",
+    "APP-12 feat!: refuse naive dates",
+    "Merged PR 12: feat!: refuse naive dates",
+    "[2.x] 💥 Refuse naive dates",
+    "BREAKING CHANGE refuse naive dates",
+    "Dates (#4)\n\n* lint\n* style(api)!: rename everything",
+    "Drop 3.8 (#12)",
+    "Removal of deprecated APIs",
+    "Stop exporting `parse_url`",
+    "Python 3.10 or newer is now required",
+    "Return tuples\n\nThis is a (small) breaking change.",
+    "Return tuples\n\nThis change is not backwards compatible.",
+    "Return tuples\n\nThis will break callers that append to the result.",
+    "Return tuples\n\nIncompatible change: the result cannot be edited",
+    "Refs #3411 -- Removed shop.utils.money per deprecation timeline.",
+    "Remove the bundle format, which was deprecated in 1.4",
+    "gh-12: PEP 999: Remove the gopher module (#13)",
+    "API: Remove ``lib.cast`` and ``lib.source``",
+    "DEP: Expire the deprecation of integer aliases",
+    "util: move util.isThing to EOL",
+    "Rename `Config.lazy` to `deferred`",
+    "Tidy up\n\nThe `lazy` option is no longer accepted.",
+    "Bump the required Ruby version to 3.1",
+    "Raise the minimum supported version of Python to 3.10",
+    "Modernise\n\nThe minimum supported Python version is now 3.10.",
+    "chore: bump MSRV to 1.70",
+    "Parse dates\n\n```release-note\nACTION REQUIRED: give each date a zone.\n```",
+    "Parse dates\n\nSem-Ver: api-break",
+    "Parse dates\n\nChangelog: removed",
+    "Parse dates\n\n- [ ] Bug fix\n- [x] Breaking change (changes existing behaviour)",
+    "Parse dates\n\n## Does this PR introduce a breaking change?\n\n- [x] Yes\n- [ ] No",
 ]
 NOT_BREAKING = [
     "fix: a non-breaking tweak",
@@ -101,6 +133,19 @@ NOT_BREAKING = [
     'Revert "feat!: new config format"',
     "docs: drop support for Python 3.8 in the example",
     "Fix the race\n\nNote!: it is rare.",
+    "Parse dates\n\n## Does this PR introduce a breaking change?\n\n- [ ] Yes\n- [x] No",
+    "Parse dates\n\nDoes this introduce a breaking change? Yes/No",
+    "Parse dates\n\n```release-note\nNONE\n```",
+    "Remove endpoint from the pool when its host stops",
+    "Update the MSRV badge in the readme",
+    "Expire idle sessions",
+    "Update required Python packages",
+    "Update the MSRV job",
+    "Fix a hang (#4)\n\n* Remove Python 3.7 from tox",
+    "Keep the lock\n\nWithout it, this will break callers.",
+    "Fix a link\n\nThe old page is no longer available.",
+    '[2.x] Revert "Drop support for Python 3.8"',
+    "📝 docs: drop support for Python 3.8 in the example",
 ]
 SECURITY = [
     "Fix CVE-2099-12345",
@@ -119,6 +164,16 @@ SECURITY = [
     "Limit header size\n\nAn attacker could exhaust the memory.",
     "Merge commit from fork\n\n* check lengths",
     "Release 1.2.1\n\nFixes GHSA-aaaa-bbbb-cccc",
+    "Use a constant-time comparison for tokens",
+    "Check lengths\n\nA specially crafted file could hang the reader.",
+    "Check lengths\n\nChangelog: security",
+    "[CVE-2099-1] Check lengths",
+    "Fix CSRF in the logout view",
+    "Fix DoS via large headers",
+    "Fix session fixation",
+    "Fix unsafe deserialisation in the cache",
+    "Prevent code injection in format strings",
+    "[2.x] security: check lengths",
 ]
 NOT_SECURITY = [
     "Add a security policy",
@@ -139,6 +194,11 @@ NOT_SECURITY = [
     'Revert "Fix CVE-2099-1"',
     "Bring 1.2.1 to main (#9)\n\n* Merge pull request from GHSA-aaaa-bbbb-cccc",
     "Forward-port the CVE-2099-1 fix from 1.2.1",
+    "Fix a double free\n\nIt is not thought to be exploitable.",
+    "Look keys up in constant time",
+    "Fix CSRF token name in the template",
+    "Fix a typo in the XSS warning",
+    "Add a vulnerabilities field to the API",
 ]
 QUOTED_NOTES = "\n\nBREAKING CHANGE: gone\nDrop support for Python 3.8\nFixes XSS, CVE-2099-1"
 
@@ -172,6 +232,24 @@ def test_a_bot_quoting_another_project_raises_no_flag(subject, author):
     }
 
 
+@pytest.mark.parametrize(
+    ("subject", "place"),
+    [
+        ("[5.0.x] Fixed #12 -- Stopped a hang.", "Fixes"),
+        ("🐛 Fix a hang", "Fixes"),
+        (":sparkles: Add a cache", "Features"),
+        ("🔖 Release version 0.4.0", "release"),
+        ("[5.0.x] Bumped version for 5.0.8 release.", "release"),
+        ("[5.0.x] Post-release version bump.", "release"),
+        ("TST: cover the cache", "tests, docs or tooling"),
+    ],
+)
+def test_a_prefix_does_not_hide_what_a_commit_is(subject, place):
+    found = evidence(subject)
+    assert [*found.left_out.values(), *(change.section for change in found.changes)] == [place]
+    assert all(change.title == subject for change in found.changes)
+
+
 def test_a_bot_that_writes_code_is_read_like_anyone():
     assert evidence("Update the client" + QUOTED_NOTES, author="assistant[bot]").breaking
 
@@ -203,6 +281,8 @@ def test_references_exclude_lookalikes():
         ("Remove deprecated licence classifier", ["pyproject.toml"], (False, False)),
         ("Update packages with vulnerabilities", ["package.json", "yarn.lock"], (False, False)),
         ("Require Python 3.10", ["pyproject.toml"], (True, False)),
+        ("Drop py36 and py37", ["setup.py", "tox.ini"], (True, False)),
+        ("chore: bump MSRV to 1.70", ["Cargo.toml"], (True, False)),
         ("Return tuples", ["src/a.py", "changes/12.breaking.rst"], (True, False)),
         ("Check lengths", ["src/a.py", "changes/12.security.md"], (False, True)),
         ("Deprecate fetch", ["src/a.py", "news/12.removal.rst"], (False, False)),
