@@ -5,18 +5,24 @@ from helpers.horcrux.solver import Tactics
 TUNING_SEEDS = range(900_000, 901_000)
 
 LAST_SIGNAL_TACTICS = Tactics(
-    attack_at=0.5, last_attacks_at=0.6, rush=5, ally=1.0, investigate=0.0, fortify=1.0, retreat=1.5
+    attack_at=0.35,
+    last_attacks_at=0.95,
+    rush=5,
+    ally=0.5,
+    investigate=0.0,
+    fortify=2.0,
+    retreat=1.5,
 )
 MAP_TACTICS = Tactics(
     attack_at=0.5, last_attacks_at=0.6, rush=5, ally=1.0, investigate=0.0, fortify=1.0, retreat=1.5
 )
 TRACKER_TACTICS = Tactics(
     attack_at=0.35,
-    last_attacks_at=0.8,
-    rush=10,
-    ally=0.5,
-    investigate=1.0,
-    fortify=3.0,
+    last_attacks_at=0.95,
+    rush=20,
+    ally=1.0,
+    investigate=0.0,
+    fortify=1.5,
     retreat=1.5,
 )
 INFORMATION_TACTICS = Tactics(
@@ -33,7 +39,7 @@ NO_MODEL_TACTICS = Tactics(
     last_attacks_at=0.8,
     rush=10,
     ally=0.5,
-    investigate=1.0,
-    fortify=3.0,
+    investigate=0.5,
+    fortify=1.5,
     retreat=1.5,
 )
