@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel
 from strands.models import Model
+from strands.types.content import Messages
 from strands.types.event_loop import Usage
 from strands.types.exceptions import EventLoopException
 from strands.types.streaming import StreamEvent
@@ -50,8 +51,8 @@ class Exchange:
     def reply(self) -> Reply:
         return Reply(self.output.model_dump_json()) if self.output else to_reply(self.events)
 
-    async def put_to(self, model: Model) -> None:
-        messages, system = self.request.messages, self.request.system or None
+    async def put_to(self, model: Model, messages: Messages) -> None:
+        system = self.request.system or None
         if self.schema is None:
             tools = list(self.request.tools) or None
             async for event in model.stream(messages, tools, system, **self.options):

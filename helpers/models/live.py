@@ -16,6 +16,7 @@ from helpers.models.exchange import Exchange, ModelError
 from helpers.models.interrupts import unless_interrupted
 from helpers.models.providers import PROVIDERS, Connection
 from helpers.models.tokens import estimate_usage, input_tokens
+from helpers.models.well_formed import well_formed
 
 RETRY_WAITS: tuple[float, ...] = (2, 8, 20, 30)  # Seconds. Quotas are by the minute.
 HIDDEN_PROMPT_TOKENS = 1000  # Providers add their own instructions about tools.
@@ -110,7 +111,7 @@ class Live:
         # Bedrock is read by a thread, which would go on buying tokens for a cancelled call.
         exchange.options["cancel_signal"] = stop = threading.Event()
         try:
-            await exchange.put_to(connection.model)
+            await exchange.put_to(connection.model, well_formed(exchange.request.messages))
         except asyncio.CancelledError:
             _account_for(exchange)
             raise

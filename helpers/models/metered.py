@@ -39,7 +39,7 @@ class Backend:
 
     async def answer(self, exchange: Exchange) -> None:
         exchange.model, exchange.simulated, exchange.usd = self.name, True, 0.0
-        await exchange.put_to(self.model)
+        await exchange.put_to(self.model, exchange.request.messages)
         if exchange.schema:
             exchange.usage = estimate_usage(exchange.request, exchange.reply)
         else:

@@ -7,7 +7,7 @@ from strands.multiagent import GraphBuilder
 
 from helpers.cli import main
 from helpers.errors import CourseError
-from helpers.models import Meter, Reply, ToolCall, budget, course_model, use_model
+from helpers.models import Meter, Reply, ToolCall, budget, course_model, set_budget, use_model
 from helpers.models.switch import chosen_model, live_model
 from tests.live.agents import Verdict, agent, ask, constrained, ping, ping_first
 from tests.live.bedrock_server import break_off, frame, refuse
@@ -181,6 +181,28 @@ def test_half_a_tool_call_is_not_run_and_the_conversation_goes_on(bedrock, text)
     assert (text or "token limit") in str(asker("Go."))
     asker("Again.")
     assert len(bedrock.requests) == 2 and bedrock.rejected == []
+
+
+def test_an_agent_that_was_stopped_can_be_asked_again(bedrock):
+    bedrock.rule = ping_first
+    asker = agent(tools=[ping])
+    set_budget(0)
+    with pytest.raises(CourseError, match="spending cap"):
+        asker("One.")
+    set_budget(1)
+    asker("Two.", limits={"turns": 1})
+    assert str(asker("Three.")) == "Done.\n"
+
+
+def test_an_empty_reply_can_be_passed_on(bedrock):
+    def rule(request):
+        if request.tools and not request.tool_results:
+            return ToolCall("mute", {"input": "Speak."})
+        return ""
+
+    bedrock.rule = rule
+    silence = str(agent(tools=[agent("mute").as_tool()])("Go."))
+    assert ask(silence + " ") == "" and len(bedrock.billed) == 4
 
 
 def test_a_failure_after_a_tool_call_is_still_a_course_error(bedrock):
