@@ -1,7 +1,7 @@
 """Mend the two faults that ordinary runs leave in a conversation, and that Bedrock refuses.
 
 A run that was stopped, by a limit or the cap, leaves a user's turn that the next prompt follows.
-An agent's empty reply becomes a blank prompt or tool result for the next agent.
+An agent's empty reply becomes a blank tool result for the next agent.
 """
 
 from itertools import groupby

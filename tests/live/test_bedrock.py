@@ -201,8 +201,8 @@ def test_an_empty_reply_can_be_passed_on(bedrock):
         return ""
 
     bedrock.rule = rule
-    silence = str(agent(tools=[agent("mute").as_tool()])("Go."))
-    assert ask(silence + " ") == "" and len(bedrock.billed) == 4
+    agent(tools=[agent("mute").as_tool()])("Go.")
+    assert len(bedrock.billed) == 3 and "[blank text]" in str(bedrock.requests[-1])
 
 
 def test_a_failure_after_a_tool_call_is_still_a_course_error(bedrock):
