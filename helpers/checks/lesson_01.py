@@ -70,7 +70,8 @@ def pays_once(run_with_retries: RunWithRetries) -> None:
             return result, meter
         return None, meter
 
-    run("both", outages=9, attempts=2)
+    tries = len(run("both", outages=9, attempts=2)[1].of("summarise"))
+    expect(tries == 2, f"allowed two attempts, it made {tries}.")
     result, meter = run("bugfix", outages=2, attempts=3)
     if result is None:
         raise NotYet("it gave up, though the third of three attempts would have worked.")

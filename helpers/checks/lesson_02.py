@@ -26,6 +26,11 @@ def _runs(build: Build) -> Iterator[tuple[str, list[str], Meter]]:
         except ValidationError as error:
             given = error.errors()[0]["input"]
             raise NotYet(f"a condition was given {given!r}, which is not a verdict.") from None
+        except (IndexError, KeyError) as error:
+            raise NotYet(
+                f"on {name} a condition or a node raised {error!r}. Does it ask for a result that "
+                "is not there? A CodeNode's reply is only text, which output_of reads."
+            ) from None
         expect(result.status.name == "COMPLETED", f"on {name} it failed. {why_stopped(graph)}")
         path = [node.node_id for node in result.execution_order]
         expect(path.count("editor") == 1, f"on {name} the editor ran {path.count('editor')} times.")

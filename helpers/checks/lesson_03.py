@@ -15,6 +15,7 @@ _GRAPHS = {
     "a chain": "ab bz",
     "a diamond with equal arms": "ab ac bz cz",
     "a diamond with unequal arms": "ab ac cd bz dz",
+    "arms of one edge and of three": "az ab bc cz",
     "three arms, two of them equal": "ab ac az bz cz",
     "three arms, all different": "ab bc az bz cz",
     "a node that follows a join": "ab ac bc cz",

@@ -65,3 +65,5 @@ def carries_drafts(hook: HookCallback[BeforeToolCallEvent]) -> None:
     _, sent = run("bugfix", Reply("A draft.", (_to("editor", context={"tone": "terse"}),)), "Done.")
     expect("terse" in sent, "the context that the model gave itself was lost.")
     expect("A draft." in sent, "the draft is lost when the model gives a context of its own.")
+    _, sent = run("bugfix", _to("editor", context={"draft": "Its own draft."}), "Done.")
+    expect("Its own draft." in sent, "you overwrote what the model had put under 'draft'.")

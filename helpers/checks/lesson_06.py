@@ -71,6 +71,12 @@ def fallback(notes_or_fallback: Callable[[Graph, str, Model], str]) -> None:
         score_sample(notes, "both").total == 1,
         "after the stage failed, your notes lack the security fix or the breaking changes.",
     )
+    stuck = build_nested(drafting_stage(model), model)
+    stuck.nodes["editor"].executor.model = scripted("Fixes CVE-0000-0010.")
+    expect(
+        score_sample(notes_or_fallback(stuck, task, model), "both").total == 1,
+        "the fact check never passed the editor's notes, and you returned them all the same.",
+    )
 
 
 @exercise
@@ -81,8 +87,10 @@ def beats_the_contest(write_notes: Callable[[Release, Model], str]) -> None:
         marks = score_sample(notes, name)
         expect(marks.total == 1, f"the notes for {name!r} lose marks: {marks}.")
         needs_guide = bool(expected(name).breaking)
+        guide = "\n".join(sections(notes).get(MIGRATION, []))
+        expect("nothing to migrate" not in notes, f"the guide agent ran needlessly for {name!r}.")
         expect(
-            (MIGRATION in sections(notes)) == needs_guide,
+            bool(guide) == needs_guide,
             f"the notes for {name!r} should have {'a' if needs_guide else 'no'} migration guide.",
         )
     mean = meter.tokens / len(SAMPLES)

@@ -44,6 +44,7 @@ def fifth_specialist(tools: Sequence[AgentTool]) -> None:
 
 @exercise
 def planner_description(description: str) -> None:
+    expect(description != DESCRIPTIONS["planner"], "that is the lesson's. Write one of your own.")
     menu = DESCRIPTIONS | {"planner": description}
     tasks = sample_inbox("tuning")
     taken = [task for task in tasks if best_match(task.text, menu) == "planner"]

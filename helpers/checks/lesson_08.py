@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from helpers.checks import exercise, expect
+from helpers.checks import NotYet, exercise, expect
 from helpers.inbox import DESCRIPTIONS
 from helpers.models import Meter
 
@@ -19,7 +19,10 @@ def majority(count: Callable[[Sequence[str]], str | None]) -> None:
         ([], None),
     ]
     for votes, wanted in cases:
-        got = count(list(votes))
+        try:
+            got = count(list(votes))
+        except Exception as error:
+            raise NotYet(f"{votes} should give {wanted!r}, and raised {error!r}.") from None
         expect(got == wanted, f"{votes} should give {wanted!r}, not {got!r}.")
 
 
@@ -59,5 +62,5 @@ def shortlist(answer: Callable[[str], str | None]) -> None:
         expect(len(meter.of("editor")) == 1, "the editor should merge the drafts, once.")
         expect(
             all(draft.reply.text.splitlines()[-1] in str(text) for draft in drafts),
-            "part of the work is missing from your answer. Return the editor's text.",
+            "part of the work is missing. Use build_fan_out, and return the editor's text.",
         )

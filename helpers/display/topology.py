@@ -52,7 +52,8 @@ def _graph(graph: Graph) -> Diagram:
     for name, node in graph.nodes.items():
         if isinstance(node.executor, Graph | Swarm):
             inner = read_diagram(node.executor)
-            inside = " → ".join(inner.path) or ", ".join(inner.nodes)
+            steps = [f"{step} (failed)" if step in inner.failed else step for step in inner.path]
+            inside = " → ".join(steps) or ", ".join(inner.nodes)
             notes[name] = f"{type(node.executor).__name__}: {inside}"
     entries = {node.node_id for node in graph.entry_points}
     return Diagram(

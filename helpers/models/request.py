@@ -88,8 +88,7 @@ class Request:
 
     def __str__(self) -> str:
         parts = [f"system: {self.system}"] if self.system else []
-        if self.tools:
-            parts.append("tools: " + ", ".join(tool["name"] for tool in self.tools))
+        parts += map(_tool_text, self.tools)
         for message in self.messages:
             parts.append(f"{message['role']}: " + "\n".join(map(_block_text, message["content"])))
         return "\n\n".join(parts)
@@ -101,6 +100,12 @@ Rule = Callable[[Request], Answer]
 
 def text_of(message: Message) -> str:
     return "\n".join(block["text"] for block in message["content"] if "text" in block)
+
+
+def _tool_text(tool: ToolSpec) -> str:
+    fields = tool["inputSchema"]["json"].get("properties", {})
+    parameters = ", ".join(f"{name}: {spec.get('type', 'any')}" for name, spec in fields.items())
+    return f"tool: {tool['name']}({parameters})\n{tool['description']}"
 
 
 def _failed(result: Mapping[str, Any]) -> bool:
