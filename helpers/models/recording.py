@@ -136,8 +136,8 @@ class Recording:
                     f"reads up to version {VERSION}. Update the course."
                 )
             return Take.model_validate(fields)
-        except json.JSONDecodeError:
-            if _LINE_START.startswith(text[: len(_LINE_START)]):
+        except json.JSONDecodeError as error:
+            if _LINE_START.startswith(text[: len(_LINE_START)]) and error.msg != "Extra data":
                 return None  # A blank line, or one whose writer was interrupted.
         except (ValidationError, LookupError, TypeError):
             pass

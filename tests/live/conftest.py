@@ -22,3 +22,9 @@ def bedrock(restore_environment):
     with BedrockServer(lambda request: "Hello.") as server:
         os.environ.update(server.env)
         yield server
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    """One file for all the lessons, as an instructor would make it."""
+    return tmp_path_factory.mktemp("recordings") / "atelier d'été.jsonl"

@@ -7,12 +7,6 @@ from tests.live.bedrock_server import BedrockServer
 from tests.live.lesson_runs import assert_replays, failures, real_calls, run_live
 
 
-@pytest.fixture(scope="module")
-def recording(tmp_path_factory):
-    """One file for all the lessons, as an instructor would make it."""
-    return tmp_path_factory.mktemp("recordings") / "atelier d'été.jsonl"
-
-
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
 def test_lesson_runs_on_bedrock_and_replays_without_it(lesson, recording):
     with BedrockServer() as server:

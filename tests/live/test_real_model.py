@@ -27,11 +27,6 @@ def settings(provider, address):
     }
 
 
-@pytest.fixture(scope="module")
-def recording(tmp_path_factory):
-    return tmp_path_factory.mktemp("recordings") / "lessons.jsonl"
-
-
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
 def test_lesson_finishes_and_replays_with_the_server_stopped(lesson, recording):
     with serving() as address:

@@ -199,6 +199,7 @@ def test_a_version_1_recording_still_replays(tmp_path, saved):
         (b"My notes", "Line 1 .* not part of a recording"),
         (b'{\n "cells": []\n}\n', "Line 2 .* not part of a recording"),
         (b'{"version": 1, "game": "saved"}\n', "not part of a recording"),
+        (b'{"version": 1},\n', "not part of a recording"),
         (b"[1]\n", "not part of a recording"),
         ('{"version": 1}'.encode("utf-16"), "UTF-8"),
         (b'{"version": 2}\n', "version 2 recording"),
