@@ -199,7 +199,7 @@ def draw_frontier(results: Mapping[str, Results]) -> Picture:
     figure, ax = canvas(None, "cost against win rate for each design", height=4.6, width=9)
     for number, (name, result) in enumerate(results.items(), 1):
         cost, (rate, low, high) = result.usd.value, result.win_rate
-        colour = BLUE if cost else ORANGE
+        colour = BLUE if cost else INK
         ax.errorbar(cost, rate, [[rate - low], [high - rate]], color=colour, alpha=0.5)
         ax.plot(cost, rate, "o", color=colour, markersize=14)
         ax.plot([], [], " ", label=f"{number:>2}  {name}")
