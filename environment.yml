@@ -1,11 +1,11 @@
 # conda env create -f environment.yml && conda activate strands-patterns
-# The versions are in pyproject.toml.
+# The packages and their versions are in pyproject.toml.
 name: strands-patterns
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python=3.12
   - git
   - pip
   - pip:
