@@ -1,7 +1,9 @@
 """Checks for 06 Choosing a pattern."""
 
 from collections.abc import Callable
+from typing import cast
 
+from strands import Agent
 from strands.models import Model
 from strands.multiagent.graph import Graph
 
@@ -72,7 +74,7 @@ def fallback(notes_or_fallback: Callable[[Graph, str, Model], str]) -> None:
         "after the stage failed, your notes lack the security fix or the breaking changes.",
     )
     stuck = build_nested(drafting_stage(model), model)
-    stuck.nodes["editor"].executor.model = scripted("Fixes CVE-0000-0010.")
+    cast(Agent, stuck.nodes["editor"].executor).model = scripted("Fixes CVE-0000-0010.")
     expect(
         score_sample(notes_or_fallback(stuck, task, model), "both").total == 1,
         "the fact check never passed the editor's notes, and you returned them all the same.",
