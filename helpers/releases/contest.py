@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from itertools import groupby
 from typing import Any
-from unittest import mock
 
 import pandas as pd
 from strands.models import Model
@@ -16,7 +15,7 @@ from helpers.releases import as_tools, graph, nested, swarm, workflow
 from helpers.releases.outcome import Outcome
 from helpers.releases.samples import SAMPLES, sample
 from helpers.releases.scoring import Expected, expected, score
-from helpers.releases.workflow_tool import tool_module
+from helpers.releases.workflow_tool import without_pauses
 
 SECONDS_PER_CALL = 0.5
 SECONDS_PER_OUTPUT_TOKEN = 0.02
@@ -29,9 +28,8 @@ class Shape:
 
 
 def workflow_without_pauses(release: Release, model: Model) -> Outcome:
-    """The tool sleeps up to a second before each task, which says nothing about the pattern."""
-    no_jitter = mock.Mock(uniform=lambda low, high: 0)
-    with mock.patch.multiple(tool_module, random=no_jitter, _MIN_REQUEST_INTERVAL=0):
+    """The tool's sleeps say nothing about the pattern."""
+    with without_pauses():
         return workflow.write_notes(release, model)
 
 

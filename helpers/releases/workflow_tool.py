@@ -9,8 +9,11 @@ import json
 import logging
 import os
 import threading
+import time
+from contextlib import AbstractContextManager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 from typing import Any
 from unittest import mock
 
@@ -69,6 +72,12 @@ def fresh_workflow_tool() -> Any:
     tool_module.WorkflowManager = GuardedManager
     tool_module._manager = None
     return tool_module.workflow
+
+
+def without_pauses() -> AbstractContextManager[object]:
+    """Skip the tool's sleeps: up to a second before each task, and a tenth after it."""
+    hurried = SimpleNamespace(time=time.time, sleep=lambda seconds: time.sleep(0.002))
+    return mock.patch.object(tool_module, "time", hurried)
 
 
 def stored_state(workflow_id: str) -> dict[str, Any]:

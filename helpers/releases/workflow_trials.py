@@ -95,7 +95,7 @@ def _summary(answer: Mapping[str, Any]) -> str:
 
 
 def _child() -> None:
-    from helpers.releases.workflow_tool import tool_module
+    from helpers.releases.workflow_tool import tool_module, without_pauses
 
     given, seconds = json.load(sys.stdin)
     model = stand_in(_answer_or_fail)
@@ -103,7 +103,8 @@ def _child() -> None:
     # The file watcher would put older states back into memory while they are being read.
     with mock.patch.object(tool_module.WorkflowManager, "_start_file_watching"):
         manager = tool_module._manager = tool_module.WorkflowManager(agent)
-    with contextlib.redirect_stdout(io.StringIO()), ThreadPoolExecutor(len(given) or 1) as pool:
+    quiet = contextlib.redirect_stdout(io.StringIO())
+    with quiet, without_pauses(), ThreadPoolExecutor(len(given) or 1) as pool:
         watches = [
             pool.submit(_watch, manager, agent, f"trial_{number}", Trial(**trial), seconds)
             for number, trial in enumerate(given, 1)
