@@ -13,7 +13,8 @@ def test_lesson_runs_on_bedrock_and_replays_without_it(lesson, recording):
         cells = run_live(lesson, server.env | {"COURSE_RECORD": str(recording)})
     assert server.rejected == []
     assert failures(cells) == []
-    assert server.billed, "no call reached the server"
+    # An earlier lesson may have recorded every request that this one makes.
+    assert real_calls(cells, replayed=(False, True))[0] > 0
     tokens = sum(usage["totalTokens"] for usage in server.billed)
     assert real_calls(cells) == (len(server.billed), tokens)
     assert_replays(lesson, cells, recording)
