@@ -1,6 +1,7 @@
 """Checks for lesson 09."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from math import isclose
 
 from strands import Agent
@@ -35,6 +36,11 @@ def bounded(trim: Callable[[Agent], None]) -> None:
     expect(
         all(call.request.messages[0]["role"] == "user" for call in meter.calls),
         "a conversation began with a reply, which Bedrock refuses. Drop whole turns.",
+    )
+    last = [message["role"] for message in meter.calls[-1].request.messages]
+    expect(
+        all(role != following for role, following in pairwise(last)),
+        "you dropped half of a turn. Keep each message together with its reply.",
     )
     most = max(call.input_tokens for call in meter.calls)
     expect(most <= 2500, f"in a game of 40 turns, one call was sent {most:,} tokens.")

@@ -22,8 +22,13 @@ def next_version(answer: Callable[[str, Evidence], str]) -> None:
         expect(
             given == wanted, f"after {version}, a release with {holds} is {wanted}, not {given}."
         )
-    patch = examine([Commit("abcdef1", "fix: stop a path traversal (CVE-0000-0002)")])
-    expect(answer("1.0.0", patch) == "1.0.1", "a security fix by itself is a patch release.")
+    for subjects, wanted, holds in (
+        (["fix: stop a path traversal (CVE-0000-0002)"], "1.0.1", "a security fix by itself"),
+        (["Speed up the parser"], "1.0.1", "a change that is neither fix nor feature"),
+        (["fix: close the pool", "feat: add proxies", "fix: a typo"], "1.1.0", "any feature"),
+    ):
+        commits = [Commit(f"abcdef{n}", subject) for n, subject in enumerate(subjects)]
+        expect(answer("1.0.0", examine(commits)) == wanted, f"after 1.0.0, {holds} makes {wanted}.")
 
 
 @exercise
@@ -34,10 +39,15 @@ def headline(answer: Callable[[Release, Model], str]) -> None:
     expect(len(meter.calls) == 1, f"it should make one model call, and made {len(meter.calls)}.")
     expect(given.strip() == honest, f"the model's reply was true, but you returned {given!r}.")
     sent = str(meter.calls[0].request)
-    expect("large downloads" in sent, "the model was not told about the changes.")
+    for change in examine(release.commits).changes:
+        words = change.title.rpartition(": ")[2]
+        expect(words in sent, f"the model was not told about {words!r}.")
     expect("prefetch" not in sent, "the model was sent a reverted change, and may announce it.")
     expect("tidyup" not in sent, "the model was sent a bot's bump, which you pay for.")
     for made_up in ("#23", "CVE-0000-0009", "https://example.com/upgrade"):
         given = answer(release, scripted(f"Faster downloads, see {made_up}"))
         expect(made_up not in given, f"the model made up {made_up}, and you passed it on.")
-        expect(given.strip(), "when the reply fails the check, return something true instead.")
+        expect(
+            given.strip() and "Faster downloads" not in given,
+            "when the reply fails the check, trust none of it and return something true instead.",
+        )

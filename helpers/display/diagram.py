@@ -143,5 +143,7 @@ def _bend(diagram: Diagram, edge: Edge, at: layout.Positions, inches: Sequence[f
     if is_blocked:
         rise = 0.3 + 0.075 * length  # In inches: a longer arrow arches over a shorter one.
         side = 1 if min(y1, y2) < 0.49 and x1 < x2 else -1  # From a low box, go underneath.
-        return float(side * 2 * rise / length)
+        middle = (y1 + y2) / 2
+        room = (middle if side > 0 else 1 - middle) * inches[1] - 0.08 if x1 < x2 else rise
+        return float(side * 2 * min(rise, room) / length)
     return float(-0.35 / length) if edge[::-1] in diagram.edges else 0.0

@@ -1,6 +1,6 @@
 """A game's model calls, in dollars and in estimated seconds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -44,10 +44,11 @@ def price_of(model_id: str = prices.SONNET) -> Price:
     )
 
 
-def usd(charges: Sequence[Charge], model_id: str = prices.SONNET) -> float:
-    price = price_of(model_id)
-    sent = sum(charge.input_tokens for charge in charges)
-    written = sum(charge.output_tokens for charge in charges)
+def usd(charges: Iterable[Charge], model_id: str = prices.SONNET) -> float:
+    price, sent, written = price_of(model_id), 0, 0
+    for charge in charges:
+        sent += charge.input_tokens
+        written += charge.output_tokens
     return (sent * price.input + written * price.output) / 1e6
 
 

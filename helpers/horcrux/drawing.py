@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate, pairwise
+from math import ceil
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -25,7 +26,7 @@ from helpers.horcrux.bill import Charge, usd
 from helpers.horcrux.calibration import Band
 from helpers.horcrux.match import Match
 from helpers.horcrux.results import Results
-from helpers.horcrux.rules import HARRY, PLACES, REGIONS, TURNS, VOLDEMORT
+from helpers.horcrux.rules import HARRY, PLACES, REGIONS, VOLDEMORT
 
 LINES: dict[str, dict[str, Any]] = {
     HARRY: {"color": BLUE},
@@ -45,9 +46,11 @@ def draw_board(match: Match, belief: Belief, reveal: bool = False) -> Picture:
     figure = picture("the map with each place's chance, and the bill so far", 9, 3.5, layout=None)
     _draw_map(figure.add_axes((0.005, 0.08, 0.68, 0.84)), match, belief, reveal)
     ax = figure.add_axes((0.77, 0.15, 0.215, 0.75))
+    turns = match.outcome().turns
     for agent, style in LINES.items():
-        ax.plot(running_bill(match.charges, agent, match.outcome().turns), label=agent, **style)
-    ax.set(xlim=(0, TURNS), xticks=[0, 25, 50], xlabel="turn", ylabel="dollars (estimated)")
+        ax.plot(running_bill(match.charges, agent, turns), label=agent, **style)
+    end = 10 * max(ceil(turns / 10), 1)  # In steps, so that the axis does not move on every turn.
+    ax.set(xlim=(0, end), xticks=[0, end // 2, end], xlabel="turn", ylabel="dollars (estimated)")
     ax.set_ylim(0, max(ax.get_ylim()[1] * 1.35, 0.001))
     ax.locator_params(axis="y", nbins=4)
     ax.set_title(f"Bill: ${usd(match.charges):.4f}", y=1)
@@ -116,11 +119,13 @@ def draw_modules() -> Picture:
     for name, (x, y, fill, ink) in boxes.items():
         ax.barh(y, 0.8, 0.7, x - 0.4, color=fill)
         ax.text(x, y, name, color=ink, ha="center", va="center")
-    for level, label, start, end in ((0.1, "a briefing", 2.35, 3.55), (1.1, "a move", 3.55, 2.35)):
+    for left, width in ((-0.48, 2.76), (3.62, 0.96)):
+        ax.barh(0.5, width, 1.95, left, fill=False, edgecolor=GREY)
+    for level, label, start, end in ((0.3, "a briefing", 2.3, 3.6), (0.9, "a move", 3.6, 2.3)):
         ax.annotate("", (end, level), (start, level), arrowprops={"arrowstyle": "->", "color": INK})
         ax.text(2.95, level - 0.12, label, ha="center")
     for x, title in ((0.9, "free: plain code"), (4.1, "paid: a model")):
-        ax.text(x, -0.6, title, ha="center", weight="bold")
+        ax.text(x, -0.65, title, ha="center", weight="bold")
     return figure
 
 
@@ -197,17 +202,15 @@ def draw_bits(bits: Callable[[float, float], float], accuracy: float) -> Picture
 def draw_frontier(results: Mapping[str, Results]) -> Picture:
     """Cost against wins. The scale is logarithmic but for the stretch that holds zero."""
     figure, ax = canvas(None, "cost against win rate for each design", height=4.6, width=9)
-    for number, (name, result) in enumerate(results.items(), 1):
+    for name, result in results.items():
         cost, (rate, low, high) = result.usd.value, result.win_rate
         colour = BLUE if cost else INK
-        ax.errorbar(cost, rate, [[rate - low], [high - rate]], color=colour, alpha=0.5)
-        ax.plot(cost, rate, "o", color=colour, markersize=14)
-        ax.plot([], [], " ", label=f"{number:>2}  {name}")
-        ax.text(cost, rate, str(number), color="white", ha="center", va="center", size=9)
+        ax.errorbar(cost, rate, [[rate - low], [high - rate]], color=colour, alpha=0.3)
+        ax.plot(cost, rate, "o", color=colour)
+        ax.annotate(name, (cost, rate), (5, 3), textcoords="offset points", size=9, rotation=25)
     ax.set_xscale("symlog", linthresh=0.001, linscale=0.4)
     ax.set(xlabel=f"{DOLLARS}, log scale", ylabel="games won, with 95% interval", ylim=(0.2, 1))
-    ax.set_xlim(-0.0004, None)
+    ax.set_xlim(-0.0004, 2.5 * max(result.usd.value for result in results.values()))
     ax.xaxis.set_major_formatter(StrMethodFormatter("${x:g}"))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=0)
     return figure

@@ -55,7 +55,6 @@ class Move(NamedTuple):
 
 
 MOVES = {action: tuple(Move(action, place) for place in PLACES) for action in ACTIONS}
-ALL_MOVES = tuple(move for moves in MOVES.values() for move in moves)
 WAIT, CORRUPT = Move("wait"), Move("corrupt")
 
 

@@ -2,8 +2,6 @@
 
 from helpers.horcrux.solver import Tactics
 
-TUNING_SEEDS = range(900_000, 901_000)
-
 LAST_SIGNAL_TACTICS = Tactics(
     attack_at=0.35,
     last_attacks_at=0.95,

@@ -10,8 +10,8 @@ from functools import cache
 
 from helpers.horcrux import RUNGS, tournament
 from helpers.horcrux.solver import Tactics
-from helpers.horcrux.tuned import TUNING_SEEDS
 
+TUNING_SEEDS = range(900_000, 901_000)
 VALUES = {
     "attack_at": (0.2, 0.35, 0.5, 0.65, 0.8),
     "investigate": (0.0, 0.5, 1.0, 2.0),

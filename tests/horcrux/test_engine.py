@@ -6,7 +6,7 @@ from helpers.errors import CourseError
 from helpers.horcrux import HARRY, PLACES, VOLDEMORT, Move, rules
 from helpers.horcrux.beliefs import BeliefMap, LastSignal
 from helpers.horcrux.engine import Game
-from helpers.horcrux.rules import ALL_MOVES, AREAS, AUDIENCE, CORRUPT, REGION_OF, WAIT
+from helpers.horcrux.rules import AREAS, AUDIENCE, CORRUPT, MOVES, REGION_OF, WAIT
 from helpers.horcrux.solver import (
     Tactics,
     expected_bits,
@@ -17,6 +17,7 @@ from helpers.horcrux.solver import (
 )
 from helpers.horcrux.tracker import Tracker
 
+ALL_MOVES = [move for moves in MOVES.values() for move in moves]
 DARK_MOVES = [Move(action, place) for action in ("relocate", "decoy") for place in PLACES]
 any_play = given(seed=st.integers(), dice=st.randoms(use_true_random=True))
 
