@@ -1,7 +1,7 @@
 """The pictures of lessons 09 to 11."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from math import ceil
 from typing import Any
 
@@ -22,7 +22,7 @@ from helpers.display.picture import (
     picture,
 )
 from helpers.horcrux.beliefs import Belief
-from helpers.horcrux.bill import Charge, usd
+from helpers.horcrux.bill import Charge
 from helpers.horcrux.calibration import Band
 from helpers.horcrux.match import Match
 from helpers.horcrux.results import Results
@@ -36,10 +36,11 @@ DOLLARS = "dollars a game (stand-in: estimated at Claude Sonnet prices)"
 SPOT = {place: (n // 3, n % 3) for n, place in enumerate(PLACES)}
 
 
-def running_bill(charges: Sequence[Charge], agent: str, turns: int) -> list[float]:
+def running_bill(match: Match, agent: str) -> list[float]:
     """The agent's dollars so far, before turn 1 and after each turn."""
-    own = [charge for charge in charges if charge.agent == agent]
-    return list(accumulate(usd([c for c in own if c.turn == turn]) for turn in range(turns + 1)))
+    own = [charge for charge in match.charges if charge.agent == agent]
+    turns = range(match.outcome().turns + 1)
+    return [match.design.pricing([c for c in own if c.turn <= turn]) for turn in turns]
 
 
 def draw_board(match: Match, belief: Belief, reveal: bool = False) -> Picture:
@@ -48,12 +49,12 @@ def draw_board(match: Match, belief: Belief, reveal: bool = False) -> Picture:
     ax = figure.add_axes((0.77, 0.15, 0.215, 0.75))
     turns = match.outcome().turns
     for agent, style in LINES.items():
-        ax.plot(running_bill(match.charges, agent, turns), label=agent, **style)
+        ax.plot(running_bill(match, agent), label=agent, **style)
     end = 10 * max(ceil(turns / 10), 1)  # In steps, so that the axis does not move on every turn.
     ax.set(xlim=(0, end), xticks=[0, end // 2, end], xlabel="turn", ylabel="dollars (estimated)")
     ax.set_ylim(0, max(ax.get_ylim()[1] * 1.35, 0.001))
     ax.locator_params(axis="y", nbins=4)
-    ax.set_title(f"Bill: ${usd(match.charges):.4f}", y=1)
+    ax.set_title(f"Bill: ${match.outcome().usd:.4f}", y=1)
     ax.legend(loc="upper left", fontsize=9)
     return figure
 

@@ -1,7 +1,6 @@
 import pytest
 
-from helpers.horcrux import HARRY, NAIVE, VOLDEMORT, Match, Move
-from helpers.horcrux.bill import usd
+from helpers.horcrux import HARRY, NAIVE, RUNGS, VOLDEMORT, Match, Move
 from helpers.horcrux.dashboard import Dashboard
 from helpers.horcrux.drawing import running_bill, waterfall
 from helpers.horcrux.rules import AUDIENCE
@@ -45,10 +44,11 @@ def test_a_finished_game_says_so_and_a_new_one_takes_the_settings():
     assert (board.match.design, board.match.game.seed, board.match.game.turn) == (NAIVE, 9, 1)
 
 
-def test_the_running_bills_end_at_the_total():
-    charges = Match(NAIVE, 4).play(turns=9).charges
-    ends = [running_bill(charges, agent, 9)[-1] for agent in (HARRY, VOLDEMORT)]
-    assert sum(ends) == pytest.approx(usd(charges))
+@pytest.mark.parametrize("rung", RUNGS)
+def test_the_running_bills_end_at_the_total(rung):
+    match = Match(RUNGS[rung], 4).play(turns=15)
+    ends = [running_bill(match, agent)[-1] for agent in (HARRY, VOLDEMORT)]
+    assert sum(ends) == pytest.approx(match.outcome().usd)
 
 
 def test_a_waterfall_shows_rises_as_well_as_falls():
