@@ -10,7 +10,10 @@ import pandas as pd
 from helpers.display.picture import Picture
 
 View = Picture | pd.DataFrame | str
-_TEXT_STYLE = "white-space:pre-wrap;line-height:1.35;margin:0;font-family:monospace"
+_TEXT_STYLE = (
+    "white-space:pre-wrap;line-height:1.35;margin:0;font-family:monospace;"
+    "word-break:normal;overflow-wrap:anywhere"  # JupyterLab would break a line inside any word.
+)
 
 
 def as_html(view: pd.DataFrame | str) -> str:
@@ -89,4 +92,6 @@ def _control(name: str, given: Any) -> widgets.Widget:
         control.indent = False
     if isinstance(control, widgets.Checkbox | widgets.Dropdown):
         control.layout.width = "auto"
+    if isinstance(control, widgets.Text):
+        control.layout.width = "90%"
     return control
