@@ -1,6 +1,5 @@
 """Run a design over an inbox, and then score it against the labels."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
@@ -134,6 +133,4 @@ def compare(
 
 
 def _bill(meter: Meter) -> dict[str, float]:
-    has_price = all(call.usd is not None for call in meter.calls)
-    usd = meter.usd if has_price else math.nan
-    return {"calls": len(meter.calls), "tokens": meter.tokens, "usd": usd}
+    return {"calls": len(meter.calls), "tokens": meter.tokens, "usd": meter.usd_or_nan}

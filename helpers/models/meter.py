@@ -90,6 +90,11 @@ class Meter:
         """The total of the calls that have a price."""
         return math.fsum(call.usd or 0.0 for call in self._calls)
 
+    @property
+    def usd_or_nan(self) -> float:
+        """For a table, where 0 would make a model with no list price look free."""
+        return self.usd if all(call.usd is not None for call in self._calls) else math.nan
+
     def frame(self) -> "pd.DataFrame":
         """A row for each call. `start` and `end` are seconds since the first call started."""
         import pandas as pd  # The commands never need it.

@@ -73,7 +73,7 @@ def measure(shape: Shape, release: Release, answers: Expected, model: Model) -> 
     return {
         "calls": len(meter.calls),
         "tokens": meter.tokens,
-        "usd": meter.usd,
+        "usd": meter.usd_or_nan,
         "simulated_seconds": critical_path(meter.calls, shape.side_by_side),
         "path": path_text(outcome.path, shape.side_by_side),
         **asdict(marks),

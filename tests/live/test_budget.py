@@ -23,6 +23,7 @@ from helpers.models import (
     skills,
     use_model,
 )
+from helpers.releases import contest
 from helpers.releases.samples import SAMPLES, sample
 from tests.lessons import execute, printed
 from tests.live.agents import agent, ask
@@ -208,3 +209,11 @@ Agent(model=model, tools=[again], callback_handler=None)("Go.", limits={"turns":
     assert "retry 1 of 4" in cells[1].outputs[0].text
     assert "interrupted" in failures([cells[1]])[0]
     assert len(bedrock.billed) == 2 and "1 model call" in printed(cells[2])
+
+
+def test_a_model_with_no_list_price_does_not_look_free_in_the_contest(bedrock):
+    use_model("bedrock:acme.unpriced-v1")
+    shapes = {"Swarm": contest.SHAPES["Swarm"]}
+    row = contest.standings(contest.run_contest(contest.samples("bugfix"), course_model(), shapes))
+    assert row.tokens["Swarm"] > 0
+    assert row.usd.isna().all()
