@@ -4,10 +4,10 @@ import pytest
 from strands import Agent
 
 from helpers.checks import lesson_09, lesson_12
-from helpers.history.identifiers import Known
 from helpers.horcrux.bill import usd
 from helpers.releases import examine
 from helpers.releases.digests import titles_of
+from helpers.releases.identifiers import Known
 
 
 def keeps_only_the_news(agent):

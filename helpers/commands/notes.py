@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _print_notes(args: argparse.Namespace) -> None:
-    from helpers.history.git import Repository
+    from helpers.releases.git import Repository
 
     repository = Repository(args.repo)
     with ThreadPoolExecutor(1) as git:  # git reads while the SDK loads.

@@ -1,7 +1,9 @@
 """Release notes: the sample history, the rules that read it, the score and the pipelines."""
 
-from helpers.history.evidence import Change, Evidence, examine
-from helpers.history.markdown import (
+from helpers.releases import capstone_skills, desk, skills  # Importing them teaches the stand-in.
+from helpers.releases.evidence import Change, Evidence, examine
+from helpers.releases.git import Commit, FileChange, Release
+from helpers.releases.markdown import (
     BREAKING,
     MIGRATION,
     NO_EVIDENCE,
@@ -12,8 +14,6 @@ from helpers.history.markdown import (
     link,
     sections,
 )
-from helpers.history.records import Commit, FileChange, Release
-from helpers.releases import capstone_skills, desk, skills  # Importing them teaches the stand-in.
 from helpers.releases.prompt import commits_in, release_in, to_prompt
 from helpers.releases.samples import SAMPLES, sample
 from helpers.releases.scoring import Expected, Score, expected, score, score_sample

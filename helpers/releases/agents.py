@@ -4,8 +4,8 @@ from pydantic import BaseModel, Field
 from strands import Agent
 from strands.models import Model
 
-from helpers.history.records import Release
 from helpers.releases import roles
+from helpers.releases.git import Release
 from helpers.releases.prompt import to_prompt
 
 

@@ -6,12 +6,12 @@ from strands.types.agent import Limits
 from strands.types.tools import AgentTool
 
 from helpers.errors import CourseError
-from helpers.history.evidence import examine
-from helpers.history.markdown import escape
-from helpers.history.records import Release
 from helpers.models import Reply, Request, ToolCall, skill
 from helpers.releases.agents import changelog, migration_guide, task_for
 from helpers.releases.drafts import as_markdown, assemble
+from helpers.releases.evidence import examine
+from helpers.releases.git import Release
+from helpers.releases.markdown import escape
 from helpers.releases.outcome import Outcome
 from helpers.releases.prompt import release_in, to_prompt
 

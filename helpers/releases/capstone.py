@@ -9,13 +9,13 @@ from strands.multiagent import GraphBuilder, Status
 from strands.multiagent.graph import Graph
 
 from helpers.errors import CourseError
-from helpers.history.evidence import Change
-from helpers.history.records import Release
 from helpers.joins import join_branches
 from helpers.releases.checked import Suggestions, checked_draft
 from helpers.releases.code_node import CodeNode, output_of
 from helpers.releases.digests import advice_of, details_of, lines_in, titles_of
 from helpers.releases.drafts import as_markdown
+from helpers.releases.evidence import Change
+from helpers.releases.git import Release
 from helpers.releases.graph import LIMITS
 from helpers.releases.inputs import inputs_in
 

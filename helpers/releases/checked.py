@@ -7,9 +7,11 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from helpers.history.evidence import Change
-from helpers.history.identifiers import Known
-from helpers.history.markdown import (
+from helpers.releases.drafts import Draft
+from helpers.releases.evidence import Change
+from helpers.releases.git import Release
+from helpers.releases.identifiers import Known
+from helpers.releases.markdown import (
     BREAKING,
     MIGRATION,
     SECTIONS,
@@ -21,8 +23,6 @@ from helpers.history.markdown import (
     sections,
     unescape,
 )
-from helpers.history.records import Release
-from helpers.releases.drafts import Draft
 
 BY_A_MODEL = "A model's judgement; no rule confirms it."
 LONGEST_TEXT = 1_000  # Characters of a title or a step that go to a model, or come back from it.

@@ -9,9 +9,9 @@ import pandas as pd
 from strands.models import Model
 
 from helpers.errors import CourseError
-from helpers.history.records import Release
 from helpers.models import Call, Meter
 from helpers.releases import as_tools, graph, nested, swarm, workflow
+from helpers.releases.git import Release
 from helpers.releases.outcome import Outcome
 from helpers.releases.samples import SAMPLES, sample
 from helpers.releases.scoring import Expected, expected, score

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from helpers.history.evidence import Change
 from helpers.releases.checked import LONGEST_TEXT
+from helpers.releases.evidence import Change
 
 _EXCERPT = 300  # Characters of a body.
 _ENTRY = re.compile(r"^[-* ]{0,4}`?([0-9a-f]{7,64})`?:? +(.+)(?:\n  (\S.*))?", re.MULTILINE)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from helpers.history.evidence import Evidence, examine
-from helpers.history.identifiers import Known
-from helpers.history.markdown import (
+from helpers.releases.evidence import Evidence, examine
+from helpers.releases.git import Release
+from helpers.releases.identifiers import Known
+from helpers.releases.markdown import (
     BREAKING,
     MIGRATION,
     NO_EVIDENCE,
@@ -16,7 +17,6 @@ from helpers.history.markdown import (
     sections,
     unescape,
 )
-from helpers.history.records import Release
 
 Draft = dict[str, list[str]]  # The lines under each heading.
 

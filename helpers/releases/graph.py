@@ -7,7 +7,6 @@ from strands.multiagent.graph import EdgeCondition, Graph, GraphState
 from strands.types.agent import Limits
 
 from helpers.errors import CourseError
-from helpers.history.records import Release
 from helpers.releases.agents import (
     Verdict,
     breaking_check,
@@ -18,6 +17,7 @@ from helpers.releases.agents import (
 )
 from helpers.releases.code_node import CodeNode, output_of
 from helpers.releases.drafts import problems_in
+from helpers.releases.git import Release
 from helpers.releases.inputs import inputs_in
 from helpers.releases.outcome import Outcome
 from helpers.releases.prompt import release_in

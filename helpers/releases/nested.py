@@ -7,9 +7,9 @@ from strands.models import Model
 from strands.multiagent import GraphBuilder, Swarm
 from strands.multiagent.graph import Graph
 
-from helpers.history.records import Release
 from helpers.releases.agents import editor
 from helpers.releases.code_node import CodeNode
+from helpers.releases.git import Release
 from helpers.releases.graph import fact_check, has_problems, notes_from
 from helpers.releases.outcome import Outcome
 from helpers.releases.swarm import swarm_of, team

@@ -5,8 +5,7 @@ import re
 from pathlib import Path
 
 from helpers.errors import CourseError
-from helpers.history.git import Repository
-from helpers.history.records import Release
+from helpers.releases.git import Release, Repository
 from helpers.releases.samples import sample
 
 

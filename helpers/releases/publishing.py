@@ -9,14 +9,14 @@ from functools import partial
 from strands.models import Model
 
 from helpers.errors import CourseError
-from helpers.history.evidence import Change, Evidence, examine
-from helpers.history.markdown import BREAKING, MIGRATION, SECURITY, escape, sections
-from helpers.history.records import Commit, Release
 from helpers.releases import capstone
 from helpers.releases.batches import in_batches, room_in
 from helpers.releases.checked import checked_draft, suggestions_in
 from helpers.releases.digests import digest_size
 from helpers.releases.drafts import Draft, as_markdown, with_denials
+from helpers.releases.evidence import Change, Evidence, examine
+from helpers.releases.git import Commit, Release
+from helpers.releases.markdown import BREAKING, MIGRATION, SECURITY, escape, sections
 from helpers.releases.outcome import Outcome
 from helpers.releases.prompt import commit_text
 

@@ -1,8 +1,8 @@
 """Four releases of lanternfish, a made-up HTTP client."""
 
 from helpers.errors import CourseError
-from helpers.history.records import Release
 from helpers.paths import DATA
+from helpers.releases.git import Release
 from helpers.releases.prompt import release_in
 
 SAMPLES = ("bugfix", "breaking", "security", "both")

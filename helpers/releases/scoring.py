@@ -4,10 +4,10 @@ import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from helpers.history.identifiers import Known
-from helpers.history.markdown import BREAKING, SECURITY, announced, unescape
-from helpers.history.records import Release
 from helpers.paths import DATA
+from helpers.releases.git import Release
+from helpers.releases.identifiers import Known
+from helpers.releases.markdown import BREAKING, SECURITY, announced, unescape
 from helpers.releases.samples import sample
 
 Mentions = Sequence[str]  # Any one of these shows that the notes mention a change.

@@ -4,8 +4,13 @@ import json
 import re
 from dataclasses import replace
 
-from helpers.history.evidence import FEATURES, FIXES, OTHER, Evidence, examine
-from helpers.history.markdown import (
+from helpers.models import Reply, Request, ToolCall, skill
+from helpers.models.request import Answer
+from helpers.releases.drafts import Draft, as_markdown, assemble, draft_of, with_denials
+from helpers.releases.evidence import FEATURES, FIXES, OTHER, Evidence, examine
+from helpers.releases.git import Release
+from helpers.releases.inputs import colleagues_in, passages_in
+from helpers.releases.markdown import (
     BREAKING,
     MIGRATION,
     NO_EVIDENCE,
@@ -13,11 +18,6 @@ from helpers.history.markdown import (
     escape,
     link,
 )
-from helpers.history.records import Release
-from helpers.models import Reply, Request, ToolCall, skill
-from helpers.models.request import Answer
-from helpers.releases.drafts import Draft, as_markdown, assemble, draft_of, with_denials
-from helpers.releases.inputs import colleagues_in, passages_in
 from helpers.releases.prompt import commits_in, release_in
 
 HANDOFF = "handoff_to_agent"

@@ -7,9 +7,9 @@ from strands.multiagent import Status, Swarm
 from strands.types.agent import Limits
 
 from helpers.errors import CourseError
-from helpers.history.records import Release
 from helpers.releases import roles
 from helpers.releases.agents import task_for
+from helpers.releases.git import Release
 from helpers.releases.outcome import Outcome
 
 LIMITS: Limits = {"turns": 12}

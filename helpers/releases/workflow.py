@@ -6,8 +6,8 @@ from strands import Agent
 from strands.models import Model
 
 from helpers.errors import CourseError
-from helpers.history.records import Release
 from helpers.releases import roles
+from helpers.releases.git import Release
 from helpers.releases.outcome import Outcome
 from helpers.releases.prompt import to_prompt
 from helpers.releases.workflow_tool import Task, fresh_workflow_tool, task_errors, task_output

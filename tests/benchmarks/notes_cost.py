@@ -7,9 +7,9 @@ Without a range it runs the samples, which are the only releases with answers to
 
 import sys
 
-from helpers.history.git import read_release
 from helpers.models import stand_in
 from helpers.releases import Expected, contest
+from helpers.releases.git import read_release
 from helpers.releases.publishing import write_notes
 
 if __name__ == "__main__":

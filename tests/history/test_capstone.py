@@ -7,14 +7,14 @@ import pytest
 
 from helpers.commands.notes import PATTERNS
 from helpers.errors import CourseError
-from helpers.history.identifiers import Known
-from helpers.history.markdown import BREAKING, announced, unescape
 from helpers.models import Meter, ToolCall, scripted, skills, stand_in
 from helpers.releases import Commit, Release, capstone, examine, sample, score_sample
 from helpers.releases.checked import BY_A_MODEL, checked_draft, suggestions_in
 from helpers.releases.contest import SHAPES, Shape, run_contest, samples
 from helpers.releases.drafts import as_markdown
 from helpers.releases.graph import LIMITS
+from helpers.releases.identifiers import Known
+from helpers.releases.markdown import BREAKING, announced, unescape
 from helpers.releases.publishing import release_notes, write_notes
 from helpers.releases.workflow_tool import tool_module
 from tests.taught import assert_taught

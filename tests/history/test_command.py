@@ -7,8 +7,8 @@ import pytest
 from helpers.cli import main
 from helpers.commands.notes import PATTERNS
 from helpers.errors import CourseError
-from helpers.history.markdown import BREAKING, NO_EVIDENCE, SECURITY, announced
 from helpers.releases import batches, capstone
+from helpers.releases.markdown import BREAKING, NO_EVIDENCE, SECURITY, announced
 from helpers.releases.workflow_tool import tool_module
 
 SITE = "https://git.example.com"

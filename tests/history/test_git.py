@@ -3,12 +3,10 @@
 import pytest
 
 from helpers.errors import CourseError
-from helpers.history import git
-from helpers.history.evidence import examine
-from helpers.history.git import Repository, read_release
-from helpers.history.markdown import bullet
-from helpers.history.records import FileChange
-from helpers.history.remote import web_address
+from helpers.releases import git
+from helpers.releases.evidence import examine
+from helpers.releases.git import FileChange, Repository, read_release, web_address
+from helpers.releases.markdown import bullet
 
 
 def titles(repo, start="v1"):

@@ -10,8 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers.errors import CourseError
-from helpers.history.identifiers import Known
-from helpers.history.markdown import unescape
 from helpers.models import stand_in
 from helpers.releases import (
     SAMPLES,
@@ -26,6 +24,8 @@ from helpers.releases import (
     score_sample,
     to_prompt,
 )
+from helpers.releases.identifiers import Known
+from helpers.releases.markdown import unescape
 from helpers.releases.publishing import release_notes
 
 PIECES = [

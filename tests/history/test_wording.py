@@ -2,8 +2,8 @@
 
 import pytest
 
-from helpers.history.evidence import examine
-from helpers.history.records import Commit, FileChange
+from helpers.releases.evidence import examine
+from helpers.releases.git import Commit, FileChange
 
 
 def evidence(message, files=("src/core.py",), author="contributor"):

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from helpers.history import audience, breaking, security
-from helpers.history.identifiers import advisories_in, references_in
-from helpers.history.messages import LABEL, own_words, undecorated
-from helpers.history.records import Commit
-from helpers.history.reverts import cancelled, unwrapped
+from helpers.releases import audience, breaking, security
+from helpers.releases.git import Commit
+from helpers.releases.identifiers import advisories_in, references_in
+from helpers.releases.messages import LABEL, own_words, undecorated
+from helpers.releases.reverts import cancelled, unwrapped
 
 FEATURES, FIXES, OTHER = "Features", "Fixes", "Other changes"
 

@@ -6,7 +6,7 @@ a plain search for its keywords, because a range may hold thousands of messages.
 
 import re
 
-from helpers.history.messages import sentences
+from helpers.releases.messages import sentences
 
 _FOOTER = re.compile(
     r"^[ \t*#-]{0,8}(?:⚠\ufe0f? *)?"

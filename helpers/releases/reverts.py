@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from helpers.history.messages import own_words, undecorated
-from helpers.history.records import Commit
+from helpers.releases.git import Commit
+from helpers.releases.messages import own_words, undecorated
 
 _BY_HASH = re.compile(
     r"^[ *]{0,4}(?:(?:this )?revert(?:s|ed)?:? (?:commits? )?|(?P<footer>refs: ))"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from helpers.history.records import FileChange
+from helpers.releases.git import FileChange
 
 _BUMP = re.compile(
     r"(?:\S+ )?(?:\[security\] )?(?:(?:bump|update|upgrade)s? "

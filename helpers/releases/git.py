@@ -9,17 +9,64 @@ import os
 import re
 import subprocess
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from helpers.errors import CourseError
-from helpers.history.records import Commit, FileChange, Release
-from helpers.history.remote import web_address
 
 MOST_COMMITS = 50_000  # A release of Linux has about a third as many.
 
 _UNSHALLOW = "Run `git fetch --unshallow --tags` there, or set `fetch-depth: 0` in GitHub Actions."
 # Inside a git hook these point at the hook's repository, whichever one is asked for.
 _OTHER_REPOSITORY = re.compile(r"GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|\w*OBJECT_DIR\w+|CONFIG)")
+# Only the host and the path are kept, so a user name, password or token never reaches the notes.
+_ADDRESS = re.compile(
+    r"(?:(?P<scheme>https?|git|ssh|git\+ssh)://|(?=[^/]*:(?!//)))(?:.*@)?"
+    r"(?P<host>[a-z0-9-]+(?:\.[a-z0-9_-]+)+)(?(scheme)(?P<port>:\d+)?/|:/?)"
+    r"(?P<path>[\w.-]+(?:/[\w.-]+?)+)(?:\.git)?/*(?:[?#].*)?",
+    re.IGNORECASE | re.ASCII,
+)
+# Such as ssh.github.com, or the github.com-work of an SSH configuration.
+_ALIAS = re.compile(r"(?:\w*ssh\.|www\.)?(github\.com|gitlab\.com|bitbucket\.org)(?:[-_]\w+)?")
+_WITHOUT_ISSUE_PAGES = ("azure.com", "visualstudio.com", "googlesource.com", "amazonaws.com")
+
+
+class FileChange(NamedTuple):
+    path: str
+    added: int = 0
+    removed: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    id: str  # The short hash.
+    subject: str
+    body: str = ""
+    author: str = ""
+    files: tuple[FileChange, ...] = ()
+    merge: bool = False
+    brings: tuple[str, ...] = ()  # For a merge, the ids of the branch's commits.
+
+    @property
+    def message(self) -> str:
+        return f"{self.subject}\n\n{self.body}" if self.body else self.subject
+
+
+@dataclass(frozen=True)
+class Release:
+    project: str
+    start: str
+    end: str
+    commits: tuple[Commit, ...]  # Oldest first.
+    remote: str | None = None  # The project's web address.
+
+    @property
+    def title(self) -> str:
+        return f"{self.project} {self.start} to {self.end}"
+
+    def __repr__(self) -> str:
+        return f"<{self.title}: {len(self.commits):,} commits>"
 
 
 class Repository:
@@ -170,6 +217,19 @@ class Repository:
 
 def read_release(path: str | Path, start: str, end: str, line_counts: bool = True) -> Release:
     return Repository(path).release(start, end, line_counts)
+
+
+def web_address(url: str) -> str | None:
+    """None for a folder, and for a host where `#12` has no page under the project's address."""
+    parts = _ADDRESS.fullmatch(url.strip())
+    if not parts or parts["host"].lower().endswith(_WITHOUT_ISSUE_PAGES):
+        return None
+    host, scheme = parts["host"].lower(), (parts["scheme"] or "").lower()
+    if alias := _ALIAS.fullmatch(host):
+        return f"https://{alias[1]}/{parts['path']}"
+    if scheme.startswith("http"):
+        return f"{scheme}://{host}{parts['port'] or ''}/{parts['path']}"
+    return f"https://{host}/{parts['path']}"
 
 
 def _oldest_first(tip: str, parents: dict[str, list[str]]) -> Iterable[tuple[str, list[str]]]:

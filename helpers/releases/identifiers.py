@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from helpers.history.records import Release
+from helpers.releases.git import Release
 
 # ASCII, because Chinese and Japanese put no space before an id.
 ADVISORY = re.compile(

@@ -3,8 +3,8 @@
 import html
 import re
 
-from helpers.history.evidence import FEATURES, FIXES, OTHER, Change
-from helpers.history.identifiers import address
+from helpers.releases.evidence import FEATURES, FIXES, OTHER, Change
+from helpers.releases.identifiers import address
 
 BREAKING, MIGRATION, SECURITY = "Breaking changes", "Migration guide", "Security"
 SECTIONS = (BREAKING, MIGRATION, SECURITY, FEATURES, FIXES, OTHER)

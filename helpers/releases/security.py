@@ -2,8 +2,8 @@
 
 import re
 
-from helpers.history.identifiers import advisories_in
-from helpers.history.messages import sentences
+from helpers.releases.identifiers import advisories_in
+from helpers.releases.messages import sentences
 
 PRIVATE_FORK = "Merged from a private fork, which is how GitHub publishes an advisory's fix."
 
