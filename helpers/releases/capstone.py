@@ -9,7 +9,7 @@ from strands.multiagent import GraphBuilder, Status
 from strands.multiagent.graph import Graph
 
 from helpers.errors import CourseError
-from helpers.joins import join_branches
+from helpers.kit import join_branches
 from helpers.releases.checked import Suggestions, checked_draft
 from helpers.releases.code_node import CodeNode, output_of
 from helpers.releases.digests import advice_of, details_of, lines_in, titles_of

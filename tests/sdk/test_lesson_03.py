@@ -3,10 +3,8 @@
 import pytest
 from strands.multiagent import Status
 
-from helpers import joins
 from helpers.models import Meter, scripted
 from helpers.sketch import sketch
-from tests.taught import assert_taught
 
 
 def run(edges, **models):
@@ -86,8 +84,3 @@ def test_a_condition_is_asked_again_for_the_input_once_the_node_is_executing():
     (call,) = run([("a", "b", only_wakes)]).of("b")
     assert statuses == [Status.PENDING, Status.EXECUTING]
     assert call.request.prompt == "task"
-
-
-def test_the_lesson_teaches_the_join_that_is_tested():
-    parts = joins.upstream_of, joins.succeeded, joins.ready_inputs, joins.join_branches
-    assert_taught("03_or_vs_and", *parts)

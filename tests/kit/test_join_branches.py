@@ -10,7 +10,7 @@ from strands import Agent
 from strands.hooks import AfterNodeCallEvent
 from strands.multiagent import GraphBuilder, Status, Swarm
 
-from helpers.joins import join_branches
+from helpers.kit import join_branches
 from helpers.models import Meter, scripted, stand_in
 
 
@@ -164,3 +164,8 @@ def test_a_graph_can_be_run_again():
 def test_nodes_out_of_order_are_refused():
     with pytest.raises(ValueError, match="Add the node 'c' after 'b'"):
         build("acb", ["ab", "ac", "bc"])
+
+
+def test_it_waits_for_a_node_that_repeats_itself():
+    edges = ["ab", ("b", "b", lambda state: runs("b", state) < 3), "ac", "bc"]
+    assert received(build("abc", edges))["c"] == [{("a", 1), ("b", 3)}]
