@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from strands import Agent
 
-from helpers.models import Request, ToolCall, scripted
+from helpers.kit import Request, ToolCall, scripted
 
 
 def agents_following(

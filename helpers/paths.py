@@ -9,3 +9,4 @@ _ROOT = _PACKAGE.parent if IS_CHECKOUT else _PACKAGE / "course"
 
 DATA = _ROOT / "data"
 NOTEBOOKS = _ROOT / "notebooks"
+RECORDINGS = DATA / "recordings"

@@ -7,7 +7,7 @@ from strands import Agent
 from strands.models import Model
 from strands.multiagent import GraphBuilder
 
-from helpers.models import scripted
+from helpers.kit import scripted
 
 
 def sketch(edges: Sequence[tuple[Any, ...]], **models: Model) -> GraphBuilder:

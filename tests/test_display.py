@@ -9,7 +9,8 @@ from helpers.checks import exercise, expect
 from helpers.display import draw_cost, draw_run, draw_timeline, explore, step_through
 from helpers.display.layout import columns
 from helpers.display.topology import read_diagram
-from helpers.models import Meter, ToolCall, is_live, scripted, using
+from helpers.kit import Meter, ToolCall, scripted
+from helpers.models import is_live, using
 
 
 def agent(name, *replies):

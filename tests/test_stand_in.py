@@ -7,20 +7,9 @@ from pydantic import BaseModel
 from strands import Agent, tool
 
 from helpers.errors import CourseError
-from helpers.models import (
-    Meter,
-    Reply,
-    ToolCall,
-    chosen_model,
-    course_model,
-    is_live,
-    scripted,
-    skill,
-    stand_in,
-    use_model,
-    using,
-)
-from helpers.models.events import to_events, to_reply
+from helpers.kit import Meter, Reply, ToolCall, scripted
+from helpers.kit.events import blocks_of, to_events, to_reply
+from helpers.models import chosen_model, course_model, is_live, skill, stand_in, use_model, using
 
 
 class Verdict(BaseModel):
@@ -44,7 +33,7 @@ def test_an_invented_agent_is_told_what_the_stand_in_is():
 
 
 def test_an_invented_schema_gets_a_message_rather_than_made_up_fields():
-    with pytest.raises(Exception, match="cannot fill in Verdict"):
+    with pytest.raises(CourseError, match=r"no rule for the agent 'agent'.*Verdict"):
         agent(course_model())("Judge this.", structured_output_model=Verdict)
 
 
@@ -115,11 +104,11 @@ tool_calls = st.lists(st.builds(ToolCall, st.text(min_size=1), arguments), max_s
 @given(st.builds(Reply, st.text(), tool_calls))
 def test_a_reply_survives_the_event_stream(reply):
     usage = {"inputTokens": 0, "outputTokens": 0, "totalTokens": 0}
-    assert to_reply(to_events(reply, usage, 0)) == reply
+    assert to_reply(to_events(blocks_of(reply, 0), usage)) == reply
 
 
 def test_the_switch_reads_choices_as_people_type_them():
-    assert chosen_model() == "stand-in"
+    assert chosen_model() == "recorded"
     use_model(" Ollama: qwen3:8b ")
     assert chosen_model() == "ollama:qwen3:8b"
     with using("Stand-In"):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from strands import Agent
 
 from helpers.checks import exercise, expect
-from helpers.models import Meter
+from helpers.kit import Meter
 from helpers.releases import SAMPLES, sample
 
 

@@ -8,8 +8,8 @@ from strands.models import Model
 from strands.multiagent.graph import GraphResult
 
 from helpers.checks import NotYet, exercise, expect
-from helpers.models import Meter, Request, skills, stand_in
-from helpers.models.request import Answer
+from helpers.kit import Answer, Meter, Request
+from helpers.models import stand_in, stand_in_reply
 from helpers.releases import roles, sample, score_sample, to_prompt
 from helpers.releases.workflow import release_tasks, task
 from helpers.releases.workflow_tool import Task
@@ -60,7 +60,7 @@ def pays_once(run_with_retries: RunWithRetries) -> None:
             expect(tries <= attempts, f"it keeps trying after {attempts} attempts.")
             if request.system == roles.SUMMARISE and tries < outages:
                 raise ConnectionError("the model is down")
-            return skills.answer(request)
+            return stand_in_reply(request)
 
         release = sample(name)
         with Meter() as meter, contextlib.suppress(ConnectionError):

@@ -7,7 +7,8 @@ from strands.models import Model
 from strands.multiagent.graph import Graph
 
 from helpers.checks import NotYet, exercise, expect
-from helpers.models import Meter, stand_in
+from helpers.kit import Meter
+from helpers.models import stand_in
 from helpers.releases import SAMPLES, expected, sample, score_sample
 from helpers.releases.agents import task_for
 from helpers.releases.code_node import output_of

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from strands.multiagent.graph import GraphState
 
 from helpers.checks import exercise, expect
-from helpers.models import Meter, scripted
+from helpers.kit import Meter, scripted
 from helpers.sketch import sketch
 
 Edges = list[tuple[str, str]]

@@ -6,8 +6,8 @@ from strands.hooks import BeforeToolCallEvent, HookCallback
 from strands.multiagent import SwarmResult
 
 from helpers.checks import exercise, expect
-from helpers.models import Reply, ToolCall, scripted, stand_in
-from helpers.models.request import Answer
+from helpers.kit import Answer, Reply, ToolCall, scripted
+from helpers.models import stand_in
 from helpers.releases import SAMPLES, sample, score_sample
 from helpers.releases.agents import task_for
 from helpers.releases.skills import HANDOFF

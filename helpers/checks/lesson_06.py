@@ -8,7 +8,8 @@ from strands.models import Model
 from strands.multiagent.graph import Graph
 
 from helpers.checks import exercise, expect
-from helpers.models import Meter, scripted, stand_in
+from helpers.kit import Meter, scripted
+from helpers.models import stand_in
 from helpers.releases import MIGRATION, SAMPLES, Release, expected, sample, score_sample, sections
 from helpers.releases.agents import task_for
 from helpers.releases.code_node import output_of

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from helpers.checks import NotYet, exercise, expect
 from helpers.inbox import DESCRIPTIONS
-from helpers.models import Meter
+from helpers.kit import Meter
 
 
 @exercise

@@ -11,7 +11,8 @@ from helpers.horcrux import HARRY, NAIVE, Match
 from helpers.horcrux.bill import Charge, usd
 from helpers.horcrux.conversation import ThroughAgent
 from helpers.horcrux.prompts import system_prompt
-from helpers.models import Meter, stand_in
+from helpers.kit import Meter
+from helpers.models import stand_in
 
 
 @exercise

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from strands.models import Model
 
 from helpers.checks import exercise, expect
-from helpers.models import Meter, scripted
+from helpers.kit import Meter, scripted
 from helpers.releases import Commit, Evidence, Release, examine, sample
 
 

@@ -40,15 +40,16 @@ def _print_notes(args: argparse.Namespace) -> None:
         reading = git.submit(repository.release, args.start, args.end, args.pattern != "capstone")
         from tqdm import tqdm
 
-        from helpers.models import Meter, course_model, interrupts
+        from helpers.kit import Meter
+        from helpers.models import course_model, guards
         from helpers.releases.publishing import release_notes
 
         release = reading.result()
     for name in ("strands", "strands_tools"):  # Their tracebacks would bury the cause.
         logging.getLogger(name).setLevel(logging.CRITICAL)
 
-    interrupts.watch()  # Or Ctrl-C would leave the SDK's thread spending.
     with Meter() as meter:
+        guards.stop_on_interrupt(meter)
         try:
             notes = release_notes(
                 release,

@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 
 from helpers.display.picture import BLUE, ORANGE, RED, Picture, canvas
-from helpers.models import Meter
+from helpers.kit import Meter
 
 
 def agents_in(meter: Meter) -> list[str]:

@@ -3,7 +3,7 @@
 import ipywidgets as widgets
 
 from helpers.display.widgets import Panel, explore
-from helpers.models import Meter
+from helpers.kit import Meter
 
 
 def step_through(meter: Meter, start_at: str | None = None) -> Panel:

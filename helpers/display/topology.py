@@ -12,7 +12,7 @@ from strands.multiagent.graph import Graph, GraphEdge
 from helpers.display.bills import agents_in, draw_timeline
 from helpers.display.diagram import Diagram, Edge, draw
 from helpers.display.picture import Picture, picture
-from helpers.models import Meter
+from helpers.kit import Meter
 
 System = Graph | Swarm | Agent | Sequence[Mapping[str, Any]]
 

@@ -4,9 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from strands.types.event_loop import Usage
-
-from helpers.models import prices
+from helpers.kit import SONNET, list_price
 
 HAIKU = "global.anthropic.claude-haiku-4-5-20251001-v1:0"
 
@@ -32,9 +30,8 @@ class Price(NamedTuple):
 
 
 @cache
-def price_of(model_id: str = prices.SONNET) -> Price:
-    usage = Usage(inputTokens=1, outputTokens=1, totalTokens=2)
-    listed = prices.estimate(usage, "bedrock", model_id).price
+def price_of(model_id: str = SONNET) -> Price:
+    listed = list_price(model_id)
     assert listed, f"{model_id} has no list price"
     return Price(
         listed.input_per_million,
@@ -44,7 +41,7 @@ def price_of(model_id: str = prices.SONNET) -> Price:
     )
 
 
-def usd(charges: Iterable[Charge], model_id: str = prices.SONNET) -> float:
+def usd(charges: Iterable[Charge], model_id: str = SONNET) -> float:
     price, sent, written = price_of(model_id), 0, 0
     for charge in charges:
         sent += charge.input_tokens

@@ -16,9 +16,8 @@ from strands.types.content import Message, Messages
 from strands.types.tools import ToolSpec
 
 from helpers.horcrux.boundary import choice_of
-from helpers.models import Meter, Reply, Request
-from helpers.models.request import Rule
-from helpers.models.tokens import count_tokens, input_tokens
+from helpers.kit import Meter, Reply, Request, Rule
+from helpers.kit.request import count_tokens, input_tokens
 
 
 class Said(NamedTuple):

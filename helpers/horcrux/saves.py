@@ -14,7 +14,7 @@ from helpers.horcrux.rules import AUDIENCE, HARRY, VOLDEMORT, Move
 from helpers.horcrux.rungs import RUNGS
 from helpers.horcrux.skills import Player
 from helpers.horcrux.stores import Folder, Store
-from helpers.models.request import text_of
+from helpers.kit.request import text_of
 
 Actor = Annotated[str, Field(pattern=f"^({HARRY}|{VOLDEMORT}|{AUDIENCE})$")]
 

@@ -11,7 +11,8 @@ from helpers.horcrux.dice import roll
 from helpers.horcrux.prompts import ANY_PLACE, REJECTED, TOLD
 from helpers.horcrux.rules import CORRUPT, PLACES, WAIT, Move, Threat
 from helpers.horcrux.voldemort import scheme
-from helpers.models import Request, ToolCall, skill
+from helpers.kit import Request, ToolCall
+from helpers.models import Rules
 
 NEAR_THE_TOP = 0.8  # Among options that score this share of the best, it takes the likeliest.
 
@@ -66,7 +67,8 @@ class Player:
 
 
 DEFAULT_PLAYER = Player()
-skill(r"You are (Harry|Voldemort) in Horcrux Hunt")(DEFAULT_PLAYER)
+RULES = Rules()
+RULES.role(r"You are (Harry|Voldemort) in Horcrux Hunt")(DEFAULT_PLAYER)
 
 
 def _recalled(request: Request, turns: int) -> list[str]:

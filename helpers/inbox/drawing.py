@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 
 from helpers.display import Picture, draw_diagram, picture
 from helpers.display.picture import BLUE, GREY, INK, ORANGE
-from helpers.models import Meter
+from helpers.kit import Meter
 
 
 def draw_route(specialists: Sequence[str], meter: Meter) -> Picture:

@@ -17,20 +17,22 @@ from helpers.inbox.skills import (
 )
 from helpers.inbox.tasks import NOBODY
 from helpers.inbox.words import best_match, key_words, sentences, shared_words
-from helpers.models import Reply, Request, skill
-from helpers.models.request import Answer
+from helpers.kit import Answer, Reply, Request
+from helpers.models import Rules
+
+RULES = Rules()
 
 # Simulated: the share of its votes that a voter casts at random.
 SLIP_RATE = 0.4
 _CLAIM = re.compile(r"I say ([\w-]+), because of (.*)\.")
 
 
-@skill(r"You merge a help desk's drafts")
+@RULES.role(r"You merge a help desk's drafts")
 def merge(request: Request) -> Answer:
     return as_outline(colleagues_points(request))
 
 
-@skill(r"You lead part of a help desk")
+@RULES.role(r"You lead part of a help desk")
 def delegate(request: Request) -> Answer:
     """Give each sentence to the tool whose description is most like it, and join the results."""
     if results := request.tool_results:
@@ -43,7 +45,7 @@ def delegate(request: Request) -> Answer:
     return Reply(tool_calls=calls) if calls else "[stand-in] Nobody who reports to me fits this."
 
 
-@skill(r"You debate who at a help desk")
+@RULES.role(r"You debate who at a help desk")
 def argue(request: Request) -> Answer:
     """Back the specialist with the most evidence, one's own or the opponent's, and say why."""
     task, menu = task_in(request), _listed_menu(request)
@@ -65,7 +67,7 @@ def argue(request: Request) -> Answer:
     )
 
 
-@skill(r"You judge a help desk's debate")
+@RULES.role(r"You judge a help desk's debate")
 def judge(request: Request) -> Answer:
     """Rule for the claim that cites the most words of the task; the later one wins a tie."""
     claims = _claims(task_in(request), tagged("debate", request.prompt))
@@ -73,7 +75,7 @@ def judge(request: Request) -> Answer:
     return fill_in(request, {"specialist": winner})
 
 
-@skill(r"You vote on who at a help desk")
+@RULES.role(r"You vote on who at a help desk")
 def vote(request: Request) -> Answer:
     """Choose as the supervisor would, but for simulated slips.
 
@@ -86,7 +88,7 @@ def vote(request: Request) -> Answer:
     return fill_in(request, {"specialist": choice})
 
 
-@skill(r"You bid for a help desk's requests")
+@RULES.role(r"You bid for a help desk's requests")
 def bid(request: Request) -> Answer:
     """Bid the share of the task's key words that the bidder's own skills have."""
     task = task_in(request)

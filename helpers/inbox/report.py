@@ -8,7 +8,7 @@ import pandas as pd
 from helpers.errors import CourseError
 from helpers.inbox.supervisor import Outcome, review
 from helpers.inbox.tasks import NOBODY, Task
-from helpers.models import Meter
+from helpers.kit import Meter
 
 GRADES = ["right", "wrong", "unanswered"]
 

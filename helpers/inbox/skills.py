@@ -11,8 +11,10 @@ from typing import Any
 from strands.types.tools import ToolSpec
 
 from helpers.inbox.words import key_words, rank, sentences, shared_words
-from helpers.models import Request, ToolCall, skill
-from helpers.models.request import Answer
+from helpers.kit import Answer, Request, ToolCall
+from helpers.models import Rules
+
+RULES = Rules()
 
 WORDS_TO_PASS = 2
 # Stands for a rival that the words did not reveal, so that one shared word is not certainty.
@@ -27,7 +29,7 @@ _NOTE = re.compile(r'^(.*)post the note "(.+)"', re.MULTILINE)
 _LENGTH = re.compile(r"Answer in about (\d{1,4}) words")
 
 
-@skill(r"You supervise a help desk")
+@RULES.role(r"You supervise a help desk")
 def supervise(request: Request) -> Answer:
     """Call the tool whose description is most like the task, leaving out those that fell short."""
     task = task_in(request)
@@ -47,7 +49,7 @@ def supervise(request: Request) -> Answer:
     return call(request, choice, _COURTESY.sub("", task).strip() or task, confidence)
 
 
-@skill(r"You are the [^.\n]+ on a help desk")
+@RULES.role(r"You are the [^.\n]+ on a help desk")
 def outline(request: Request) -> Answer:
     """Quote the instructions that bear on the task, after any points that colleagues made."""
     task = task_in(request)
@@ -62,7 +64,7 @@ def outline(request: Request) -> Answer:
     return answer
 
 
-@skill(r"You review a help desk's answers")
+@RULES.role(r"You review a help desk's answers")
 def review(request: Request) -> Answer:
     return fill_in(request, verdict(task_in(request), tagged("answer", request.prompt)))
 

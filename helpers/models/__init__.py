@@ -1,37 +1,26 @@
-"""The model switch, the stand-in model and the meter."""
+"""The course's own wiring of the kit: the model switch, the spending cap and the stand-in."""
 
-from helpers.models.budget import set_budget
-from helpers.models.meter import Call, Meter
-from helpers.models.request import Reply, Request, ToolCall, ToolResult
-from helpers.models.sample import live_sample
-from helpers.models.skills import skill
-from helpers.models.switch import (
-    STAND_IN,
-    chosen_model,
-    course_model,
-    is_live,
-    scripted,
-    stand_in,
-    use_model,
-    using,
-)
+from helpers.kit import Meter, Request, scripted
+from helpers.models.doctor import doctor
+from helpers.models.rules import Rules, skill, stand_in, stand_in_reply
+from helpers.models.settings import STAND_IN, chosen_model, is_live, set_budget, use_model, using
+from helpers.models.switch import course_model, live_sample
 
 __all__ = [
     "STAND_IN",
-    "Call",
     "Meter",
-    "Reply",
     "Request",
-    "ToolCall",
-    "ToolResult",
+    "Rules",
     "chosen_model",
     "course_model",
+    "doctor",
     "is_live",
     "live_sample",
     "scripted",
     "set_budget",
     "skill",
     "stand_in",
+    "stand_in_reply",
     "use_model",
     "using",
 ]

@@ -2,11 +2,13 @@
 
 import os
 import re
-import textwrap
 from dataclasses import dataclass
 
-from helpers.models.exchange import ModelError
-from helpers.models.prices import SONNET
+from strands.types.exceptions import ContextWindowOverflowException, RetryableModelException
+
+from helpers.errors import CourseError
+from helpers.kit import SONNET, ModelError
+from helpers.kit.errors import Refused
 
 _SECRETS = (
     "AWS_SECRET_ACCESS_KEY",
@@ -17,17 +19,41 @@ _SECRETS = (
 )
 
 
+class CallFailed(CourseError, ModelError):
+    """A call to a real model failed."""
+
+
+class CallRefused(CallFailed, Refused):
+    """It was never sent."""
+
+
+class PassingFault(CallFailed, RetryableModelException):
+    """Waiting may cure it, so the agent's `ModelRetryStrategy` tries again."""
+
+
+class PromptTooLong(CallFailed, ContextWindowOverflowException):
+    """The agent's conversation manager drops old messages, if there are any, and tries again."""
+
+
+class ModelTimeout(CallFailed):
+    """The provider may still charge for it."""
+
+
+class BadReply(Exception):
+    """What is wrong with a reply that the provider's client took for a good one."""
+
+
 @dataclass(frozen=True)
 class Fault:
     signs: str  # A regex over the names and messages of the exception and those behind it.
     cause: str
     cure: str | dict[str, str]  # By provider, where they differ.
-    passes: bool = False  # So waiting may cure it.
+    raises: type[CallFailed] = CallFailed
 
 
 TOO_LONG = Fault(
-    r"ContextWindowOverflow",
-    "The prompt does not fit the context of {model}, and the course lets nothing cut it.",
+    r"ContextWindowOverflow|exceeds the available context size",
+    "The prompt does not fit the context of {model}.",
     {
         "ollama": "Raise COURSE_CONTEXT_TOKENS (Ollama gives no more than the model was trained "
         "for), or choose a model with a longer context.",
@@ -35,9 +61,11 @@ TOO_LONG = Fault(
         "which can ask for one.",
         "": "Choose a model with a longer context.",
     },
+    PromptTooLong,
 )
 BROKE_OFF = Fault(
-    r"ModelStreamError|ResponseStreamingError|IncompleteRead|incomplete chunked|ChecksumMismatch",
+    r"ModelStreamError|ResponseStreamingError|IncompleteRead|incomplete chunked|ChecksumMismatch"
+    r"|BadReply: no finish reason",
     "The reply from {model} broke off midway.",
     "Run it again. What had arrived is on the bill, as an estimate.",
 )
@@ -45,13 +73,49 @@ TIMED_OUT = Fault(
     r"ReadTimeout|ModelTimeout",
     "{model} went silent for too long.",
     "Run it again, choose a faster model, or raise COURSE_TIMEOUT_SECONDS.",
+    ModelTimeout,
 )
-UNKNOWN = Fault("", "The call to {model} failed.", "The course does not know this error.")
+UNREACHABLE = Fault(
+    r"Connect(ion)?(Closed|Timeout)?Error|ConnectTimeout|RemoteProtocolError|ReadError"
+    r"|UnsupportedProtocol|InvalidURL",
+    "The server for {model} is down or cannot be reached.",
+    {
+        "bedrock": "Check your network and proxy, and that AWS_REGION has Bedrock.",
+        "ollama": "Start it with `ollama serve`, or correct OLLAMA_HOST.",
+        "openai": "Check your network; for a local server, start it or correct OPENAI_BASE_URL.",
+    },
+)
+UNKNOWN = Fault(
+    "",
+    "The call to {model} failed.",
+    "The course does not know this error; the server's own words follow.",
+)
 
 # The first that matches wins.
 FAULTS = (
     Fault(
-        r"insufficient_quota|\b402\b.*credit|INVALID_PAYMENT_INSTRUMENT",
+        r"BadReply: not a model's reply|JSONDecodeError|validation error for ChatResponse",
+        "The server for {model} answered, but not as a model does.",
+        "Check OPENAI_BASE_URL or OLLAMA_HOST, and that no proxy or sign-in page is in the way.",
+    ),
+    Fault(
+        r"BadReply: stopped by",
+        "The provider's filter stopped the reply from {model} before its end.",
+        "Reword the prompt, or choose another model.",
+    ),
+    Fault(
+        r"error parsing tool call|BadReply: malformed|ModelErrorException",
+        "{model} wrote a tool call or a reply that its server could not read.",
+        "Run it again, or choose a model that is better with tools.",
+        PassingFault,
+    ),
+    Fault(
+        r"requires more (system|gpu) memory|out of memory",
+        "{model} does not fit the server's memory.",
+        "Choose a smaller model, lower COURSE_CONTEXT_TOKENS, or close other programs.",
+    ),
+    Fault(
+        r"insufficient_quota|(status|error) code: 402|INVALID_PAYMENT_INSTRUMENT",
         "The account behind {model} has no credit or no valid way to pay.",
         "See to it on the provider's billing page, or go back to the stand-in.",
     ),
@@ -64,7 +128,7 @@ FAULTS = (
         r"Throttl|RateLimitError|status code: 429",
         "Calls to {model} are being throttled.",
         "Wait a minute, choose another model or region, or ask the provider for a higher quota.",
-        passes=True,
+        raises=PassingFault,
     ),
     TOO_LONG,
     Fault(
@@ -85,7 +149,8 @@ FAULTS = (
         "The credentials for {model} are wrong or have expired.",
         {
             "bedrock": "Run `aws sso login` or `aws configure`, or set new keys.",
-            "": "Set a valid key in OPENAI_API_KEY or OLLAMA_API_KEY, whichever you use.",
+            "": "Set a valid key in OPENAI_API_KEY or OLLAMA_API_KEY, whichever you use. A key "
+            "is sent only over https, or to this machine.",
         },
     ),
     Fault(
@@ -137,43 +202,49 @@ FAULTS = (
     ),
     TIMED_OUT,
     BROKE_OFF,
+    UNREACHABLE,
     Fault(
-        r"Connect(ion)?(Closed|Timeout)?Error|ConnectTimeout|RemoteProtocolError|ReadError"
-        r"|UnsupportedProtocol|InvalidURL",
-        "The server for {model} is down or cannot be reached.",
-        {
-            "bedrock": "Check your network and proxy, and that AWS_REGION has Bedrock.",
-            "ollama": "Start it with `ollama serve`, or correct OLLAMA_HOST.",
-            "openai": "Check your network; for a local server, start it or correct "
-            "OPENAI_BASE_URL.",
-        },
-    ),
-    Fault(
-        r"ServiceUnavailable|InternalServer|InternalFailure|ModelNotReady|status code: 50[234]",
+        r"ServiceUnavailable|InternalServer|InternalFailure|ModelNotReady|status code: 50[0234]",
         "The server for {model} is overloaded or failing.",
         "Try again in a few minutes, or choose another model or region.",
-        passes=True,
+        raises=PassingFault,
     ),
 )
 
 
 def diagnose(error: BaseException) -> Fault:
+    # An OpenAI error's `body` has its type and code, which its message may lack.
+    signs = "\n".join(f"{_named(link)} {getattr(link, 'body', '')}" for link in _chain(error))
+    return next((f for f in FAULTS if re.search(f.signs, signs, re.IGNORECASE)), UNKNOWN)
+
+
+def explain(fault: Fault, choice: str, where: str, error: BaseException | None) -> CallFailed:
+    provider, _, model = choice.partition(":")
+    cure = fault.cure if isinstance(fault.cure, str) else fault.cure.get(provider) or fault.cure[""]
+    detail = ", ".join(filter(None, [where, _servers_words(error) if error else ""]))
+    return fault.raises(f"{fault.cause} {cure}".format(model=model), detail and f"({detail})")
+
+
+def _servers_words(error: BaseException) -> str:
+    error = next((link for link in _chain(error) if isinstance(link, BadReply)), error)
+    said = _named(error)
+    if (body := getattr(error, "body", None)) and str(body) not in said:
+        said += f" {body}"
+    said = said.partition("The Canonical String")[0]  # AWS goes on to quote the session token.
+    for name in _SECRETS:  # Notebooks get shared, outputs and all.
+        if len(secret := os.environ.get(name, "").strip()) >= 8:
+            said = said.replace(secret, f"<{name}>")
+    return " ".join(said.split())[:400]
+
+
+def _chain(error: BaseException) -> list[BaseException]:
     chain: list[BaseException] = []
     link: BaseException | None = error
     while link and link not in chain:
         chain.append(link)
         link = link.__cause__ or link.__context__
-    signs = "\n".join(f"{type(link).__name__}: {link}" for link in chain)
-    return next((f for f in FAULTS if re.search(f.signs, signs, re.IGNORECASE)), UNKNOWN)
+    return chain
 
 
-def explain(fault: Fault, choice: str, where: str, error: BaseException | None) -> ModelError:
-    provider, _, model = choice.partition(":")
-    cure = fault.cure if isinstance(fault.cure, str) else fault.cure.get(provider) or fault.cure[""]
-    # Only the first line: after a bad signature, AWS goes on to quote the session token.
-    said = f"{type(error).__name__}: {error}".splitlines()[0] if error else ""
-    for name in _SECRETS:  # Notebooks get shared, outputs and all.
-        if len(secret := os.environ.get(name, "").strip()) >= 8:
-            said = said.replace(secret, f"<{name}>")
-    detail = ", ".join(filter(None, [where, textwrap.shorten(said, 400)]))
-    return ModelError(f"{fault.cause} {cure}".format(model=model), detail and f"({detail})")
+def _named(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"

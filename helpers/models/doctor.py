@@ -1,24 +1,20 @@
 """Check the install and the chosen model, and name the cause and the cure of what is wrong."""
 
+import os
 import re
+from contextlib import suppress
 from importlib import metadata
+from typing import Any
 
 from strands import Agent, tool
+from strands.models import Model
+from strands.types.exceptions import MaxTokensReachedException
 
+from helpers import kit
 from helpers.errors import CourseError
-from helpers.models import budget, settings
-from helpers.models.meter import Meter
-from helpers.models.metered import MeteredModel
-from helpers.models.replay import Recorder, recording_at
-from helpers.models.request import ToolCall
-from helpers.models.switch import (
-    REPLAY,
-    STAND_IN,
-    chosen_backend,
-    chosen_model,
-    live_model,
-    scripted,
-)
+from helpers.kit.recording_file import Recording
+from helpers.models import settings
+from helpers.models.switch import KERNEL
 
 SDK = ("strands-agents", "strands-agents-tools")
 
@@ -27,16 +23,19 @@ def doctor() -> None:
     """Print a line for each check. The first that fails raises a `CourseError`."""
     print(f"ok    Install: {_check_install()}")
     settings.check_all()
-    choice = chosen_model()
+    choice = settings.chosen_model()
     kind, _, name = choice.partition(":")
-    if kind == REPLAY:
-        _check_recording(name)
-    elif kind == STAND_IN:
-        _calls_a_tool(scripted(ToolCall("ready")))
-        print("ok    Model: the stand-in answers, with no account and no network")
-        print(f"ok    Cap on real models: {budget.DOLLARS}")
-    else:
-        _check_real_model(choice)
+    try:
+        if kind == settings.REPLAY:
+            _check_recording(name)
+        elif kind in settings.PROVIDERS:
+            _check_real_model(choice)
+        else:
+            _calls_a_tool(kit.scripted(kit.ToolCall("ready")))
+            print("ok    Model: the course answers by itself, with no account and no network")
+            print(f"ok    Cap on real models: {KERNEL.caps()[0]}")
+    except (kit.CapReached, kit.RecordingError) as error:
+        raise CourseError(str(error)) from error
 
 
 def _check_install() -> str:
@@ -54,7 +53,7 @@ def _check_install() -> str:
 
 
 def _check_recording(file: str) -> None:
-    recording = recording_at(file)
+    recording = Recording(file)
     recording.read()
     if recording.latest is None:
         raise CourseError(
@@ -65,13 +64,12 @@ def _check_recording(file: str) -> None:
 
 
 def _check_real_model(choice: str) -> None:
-    if isinstance(backend := chosen_backend(), Recorder):
-        backend.check()
+    if file := os.environ.get("COURSE_RECORD", "").strip():
+        Recording(file).check(choice)
         print("ok    Recording: the file can be written")
-    live = live_model(choice)  # Never the recorder, which might answer from its file.
-    with Meter() as meter:
-        used_tool = _calls_a_tool(MeteredModel(lambda: live))
-    print(f"ok    Model: {live.where()} answers. {meter!r}")
+    with kit.Meter() as meter:
+        used_tool = _calls_a_tool(KERNEL.real_model(choice))  # Never from a recording.
+    print(f"ok    Model: {KERNEL.connect(choice).where} answers. {meter!r}")
     if used_tool:
         print("ok    Tools: it calls them")
     else:
@@ -79,10 +77,10 @@ def _check_real_model(choice: str) -> None:
             "weak  Tools: it accepts them, but did not call one when told to. Lessons will finish, "
             "with poor results; docs/models.md recommends better models."
         )
-    print(f"ok    Cap: {live.account()}")
+    print("ok    Cap:", "; ".join(str(cap) for cap in KERNEL.caps() if cap.spent))
 
 
-def _calls_a_tool(model: MeteredModel) -> bool:
+def _calls_a_tool(model: Model) -> bool:
     """One model call."""
 
     @tool
@@ -90,6 +88,8 @@ def _calls_a_tool(model: MeteredModel) -> bool:
         """Say that you are ready."""
         return "ok"
 
-    agent = Agent(name="doctor", model=model, tools=[ready], callback_handler=None)
-    agent("Call the ready tool. Write nothing else.", limits={"turns": 1})
+    at_once: dict[str, Any] = {"retry_strategy": None, "context_manager": False}
+    agent = Agent(name="doctor", model=model, tools=[ready], callback_handler=None, **at_once)
+    with suppress(MaxTokensReachedException):  # It answered, if at too great a length.
+        agent("Call the ready tool. Write nothing else.", limits={"turns": 1})
     return any("toolUse" in block for message in agent.messages for block in message["content"])

@@ -1,101 +1,200 @@
-"""The one setting that decides which model the lessons run on."""
+"""The model that follows `COURSE_MODEL`, and the kernel's spending cap, made of the kit."""
 
+import math
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+import threading
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
 
+from strands.models import Model, ModelInfo
+
+from helpers import kit
 from helpers.errors import CourseError
-from helpers.models import skills
-from helpers.models.exchange import Answerer
-from helpers.models.live import Live
-from helpers.models.metered import Backend, MeteredModel
-from helpers.models.providers import PROVIDERS
-from helpers.models.replay import Recorder, Replay
-from helpers.models.request import Answer, Rule
-from helpers.models.stand_in_model import STAND_IN, StandIn
+from helpers.kit.caps import Cap
+from helpers.kit.errors import Refused
+from helpers.kit.meter import note_problem
+from helpers.kit.model import Events, KitModel, Question
+from helpers.kit.recordings import Replay
+from helpers.models import diagnosis, live, providers, settings
+from helpers.models.diagnosis import CallFailed, CallRefused
+from helpers.models.rules import stand_in
+from helpers.models.settings import RECORDED, REPLAY, STAND_IN, chosen_model, is_live, using
+from helpers.paths import RECORDINGS
 
-__all__ = [
-    "STAND_IN",
-    "chosen_model",
-    "course_model",
-    "is_live",
-    "scripted",
-    "stand_in",
-    "use_model",
-    "using",
-]
-
-_SETTING = "COURSE_MODEL"
-REPLAY = "replay"
-
-live_model = cache(Live)
+Result = TypeVar("Result")
 
 
-def chosen_model() -> str:
-    return _checked(os.environ.get(_SETTING, ""))
+class Unrecorded(CourseError):
+    """A request that the course's recordings lack went to the stand-in."""
 
 
-def is_live() -> bool:
-    return chosen_model() != STAND_IN
+@dataclass
+class Kernel:
+    """What all of this process's course models share."""
+
+    meter: kit.Meter = field(default_factory=lambda: kit.Meter(0, cap_tokens=0))
+    configs: dict[str, dict[str, Any]] = field(default_factory=dict)  # From `update_config`.
+    built: dict[tuple[Any, ...], Any] = field(default_factory=dict)
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+    def caps(self) -> list[Cap]:
+        """The cap in dollars and the one in tokens, brought up to date with the settings."""
+        caps = [*filter(None, [self.meter.dollar_cap, self.meter.token_cap])]
+        ways = (settings.BUDGET_USD, ""), (settings.BUDGET_TOKENS, "tokens=")
+        for cap, (setting, argument) in zip(caps, ways, strict=True):
+            cap.limit, cap.patience = setting.get(), settings.TIMEOUT_SECONDS.get()
+            higher = math.ceil(max(2 * cap.limit, 1.5 * cap.spent, setting.default))
+            cap.cure = (
+                f"To raise it, run `from helpers.models import set_budget; set_budget({argument}"
+                f"{higher:_})` in a cell, or set {setting.name} before you start."
+            )
+        return caps
+
+    def once(self, key: tuple[Any, ...], build: Callable[[], Result]) -> Result:
+        with self.lock:
+            if key not in self.built:
+                self.built[key] = build()
+            return self.built[key]  # type: ignore[no-any-return]
+
+    def new_cell(self) -> None:
+        """Connect afresh, and count repeated requests from the start, so cells run in any order."""
+        self.built.clear()
+
+    def config(self, choice: str) -> dict[str, Any]:
+        provider, _, model_id = choice.partition(":")
+        config = {"model_id": model_id, "max_tokens": int(settings.MAX_TOKENS.get())}
+        if provider == "ollama" or os.environ.get(settings.CONTEXT_TOKENS.name):
+            config["context_window_limit"] = int(settings.CONTEXT_TOKENS.get())
+        return config | self.configs.get(choice, {})
+
+    def connect(self, choice: str) -> providers.Connection:
+        """Again whenever a setting has changed."""
+        config = self.config(choice)
+        key = choice, repr(config), *os.environ.items()
+        try:
+            return self.once(key, lambda: providers.BUILDERS[choice.partition(":")[0]](config))
+        except CourseError:
+            raise
+        except Exception as error:
+            failure = diagnosis.explain(diagnosis.diagnose(error), choice, "", error)
+            raise CallRefused(failure.advice, failure.detail) from error
+
+    def real_model(self, choice: str, record_to: str | Path = "") -> Model:
+        self.caps()
+        connection = self.connect(choice)
+
+        def build() -> Model:
+            model = live.checked(choice, connection)
+            model = kit.metered(model, local=connection.is_local, name=choice, meter=self.meter)
+            return kit.recorded(model, record_to) if record_to else model
+
+        return self.once((id(connection), record_to), build)
+
+    def replay(self, path: str | Path, delay: float, as_sonnet: bool = False) -> Replay:
+        recording = self.once((path,), lambda: kit.replayed(path).recording)
+        return Replay(recording, delay, kit.list_price() if as_sonnet else None)
 
 
-def use_model(choice: str) -> None:
-    """Move every `course_model()`, those that agents already hold too, to another model."""
-    os.environ[_SETTING] = _checked(choice)
+KERNEL = Kernel()
 
 
-@contextmanager
-def using(choice: str) -> Iterator[None]:
-    """`use_model` for the length of a `with` block."""
-    before = os.environ.get(_SETTING, STAND_IN)
-    use_model(choice)
-    try:
-        yield
-    finally:
-        os.environ[_SETTING] = before
+class CourseModel(KitModel):
+    """Passes each call to the model that is chosen at that moment."""
+
+    def __init__(self, delay: float, recording: str | None) -> None:
+        self._stand_in, self._delay = stand_in(delay=delay), delay
+        self._recording = RECORDINGS / f"{recording}.jsonl" if recording else None
+        self.billed_as = chosen_model
+
+    def chosen(self) -> Model:
+        choice = chosen_model()
+        kind, _, file = choice.partition(":")
+        if kind == RECORDED and self._recording:
+            if source := os.environ.get("COURSE_RECORD_FROM"):
+                return KERNEL.real_model(settings.checked_choice(source), self._recording)
+            return KERNEL.replay(self._recording, self._delay, as_sonnet=True)
+        if kind in (RECORDED, STAND_IN):
+            return self._stand_in
+        if kind == REPLAY:
+            return KERNEL.replay(file, self._delay)
+        return KERNEL.real_model(choice, os.environ.get("COURSE_RECORD", "").strip())
+
+    async def answer(self, question: Question) -> Events:
+        try:
+            model = self.chosen()
+        except (CourseError, Refused) as error:
+            note_problem(error)
+            raise CallRefused(str(error)) from error
+        if isinstance(model, Replay) and not is_live() and not model.has(question):
+            note_problem(_unrecorded(question))
+            model = self._stand_in
+        try:
+            async with aclosing(question.put_to(model)) as reply:
+                async for item in reply:
+                    yield item
+        except kit.ModelError as error:
+            if isinstance(error, CourseError | kit.Stopped):
+                raise
+            # Code in the course catches only the course's own kind of error.
+            raise CallFailed(error.advice, error.detail) from error
+
+    def get_config(self) -> Any:
+        is_real = (choice := chosen_model()).startswith(settings.PROVIDERS)
+        return KERNEL.config(choice) if is_real else self._described().get_config()
+
+    def update_config(self, **model_config: Any) -> None:
+        if "model_id" in model_config:
+            raise CourseError("Change the model with use_model(...), so that the bill follows it.")
+        KERNEL.configs.setdefault(chosen_model(), {}).update(model_config)
+        self._stand_in.update_config(**model_config)
+
+    @property
+    def model_info(self) -> ModelInfo:
+        """The provider's own, or the SDK would strip its signed reasoning."""
+        return self._described().model_info
+
+    @property
+    def _supports_structured_output(self) -> bool:  # type: ignore[override]
+        return self._described()._supports_structured_output
+
+    def _described(self) -> Model:
+        """Building an agent never fails for want of a setting. Its first call says so."""
+        with suppress(CourseError, Refused):
+            return self.chosen()
+        return self._stand_in
 
 
-def course_model(delay: float = 0.0) -> MeteredModel:
-    """Whichever model is chosen at the time of each call. `delay` slows no real model."""
-    offline = Backend(STAND_IN, StandIn(delay=delay))
-    return MeteredModel(lambda: chosen_backend(delay) or offline)
+def course_model(delay: float = 0.0, *, recording: str | None = None) -> CourseModel:
+    """Whichever model is chosen at the time of each call. `delay` slows no real model.
 
-
-def chosen_backend(delay: float = 0.0) -> Answerer | None:
-    """None for the stand-in."""
-    choice = chosen_model()
-    kind, _, file = choice.partition(":")
-    if kind == STAND_IN:
-        return None
-    if kind == REPLAY:
-        return Replay(file, delay)
-    record_to = os.environ.get("COURSE_RECORD", "").strip()
-    return Recorder(live_model(choice), record_to) if record_to else live_model(choice)
-
-
-def stand_in(rule: Rule = skills.answer, delay: float = 0.0) -> MeteredModel:
-    """The stand-in, whatever the switch says."""
-    backend = Backend(STAND_IN, StandIn(rule, delay))
-    return MeteredModel(lambda: backend)
-
-
-def scripted(*replies: Answer | Rule | Exception, delay: float = 0.0) -> MeteredModel:
-    """A stand-in that gives these replies in turn, whatever the switch says.
-
-    A reply is text, a `ToolCall`, a `Reply` with both, an exception to raise, or a function from
-    the `Request` to a reply. Each new conversation starts from the first.
+    Until one is chosen, the stand-in answers, or the file of that name in data/recordings.
     """
-    return stand_in(skills.follow(replies), delay)
+    return CourseModel(delay, recording)
 
 
-def _checked(choice: str) -> str:
-    if choice.strip().lower() in ("", STAND_IN):
-        return STAND_IN
-    kind, _, name = (part.strip() for part in choice.partition(":"))
-    if kind.lower() not in (*PROVIDERS, REPLAY) or not name:
-        raise CourseError(
-            f"{choice!r} is not a model the course knows. "
-            "Use stand-in, bedrock:<id>, ollama:<name>, openai:<name> or replay:<file>."
-        )
-    return f"{kind.lower()}:{name}"
+def live_sample(what: str, run: Callable[[], Result], spend: bool = False) -> Result | None:
+    """Say what `run()` would cost. Only with `spend`, run it on the chosen model and return it.
+
+    The estimate is a rehearsal on the stand-in, so `run` has to build its agents afresh.
+    """
+    with using(STAND_IN), kit.Meter(apart=True) as rehearsal:
+        run()
+    print(f"Estimate for {what}: {rehearsal!r}.")
+    print("A real model may write more and take more turns.")
+    if spend and is_live():
+        return run()
+    missing = ["choose a real model with use_model(...)"] * (not is_live())
+    missing += ["set spend=True"] * (not spend)
+    print(f"Not run live. To run it, {' and '.join(missing)}.")
+    return None
+
+
+def _unrecorded(question: Question) -> Unrecorded:
+    return Unrecorded(
+        f"The recording has no reply to what the agent {question.asker!r} was sent, so the "
+        "stand-in answered. For a real reply to a request of your own, choose a model with "
+        "use_model(...)."
+    )

@@ -1,6 +1,6 @@
 """Release notes: the sample history, the rules that read it, the score and the pipelines."""
 
-from helpers.releases import capstone_skills, desk, skills  # Importing them teaches the stand-in.
+from helpers.releases import skills
 from helpers.releases.evidence import Change, Evidence, examine
 from helpers.releases.git import Commit, FileChange, Release
 from helpers.releases.markdown import (
@@ -33,9 +33,7 @@ __all__ = [
     "Release",
     "Score",
     "bullet",
-    "capstone_skills",
     "commits_in",
-    "desk",
     "escape",
     "examine",
     "expected",

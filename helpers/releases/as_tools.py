@@ -6,7 +6,8 @@ from strands.types.agent import Limits
 from strands.types.tools import AgentTool
 
 from helpers.errors import CourseError
-from helpers.models import Reply, Request, ToolCall, skill
+from helpers.kit import Reply, Request, ToolCall
+from helpers.models import Rules
 from helpers.releases.agents import changelog, migration_guide, task_for
 from helpers.releases.drafts import as_markdown, assemble
 from helpers.releases.evidence import examine
@@ -14,6 +15,8 @@ from helpers.releases.git import Release
 from helpers.releases.markdown import escape
 from helpers.releases.outcome import Outcome
 from helpers.releases.prompt import release_in, to_prompt
+
+RULES = Rules()
 
 LIMITS: Limits = {"turns": 8}
 MANAGER = (
@@ -24,7 +27,7 @@ MANAGER = (
 )
 
 
-@skill(r"You manage the writing of release notes")
+@RULES.role(r"You manage the writing of release notes")
 def manage(request: Request) -> Reply | str:
     """The stand-in as the manager. It types the commits out for a tool that asks for input."""
     if not (release := release_in(request.prompt)):

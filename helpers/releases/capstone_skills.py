@@ -2,9 +2,12 @@
 
 import re
 
-from helpers.models import Request, ToolCall, skill
+from helpers.kit import Request, ToolCall
+from helpers.models import Rules
 from helpers.releases.digests import entries_in
 from helpers.releases.inputs import inputs_in
+
+RULES = Rules()
 
 # Hints that are too loose for the rules, which is why their flags are marked as a model's.
 _BREAKS = re.compile(
@@ -19,13 +22,13 @@ def _entries(request: Request) -> list[tuple[str, str, str]]:
     return entries_in("\n".join(inputs_in(request.prompt).values()) or request.prompt)
 
 
-@skill(r"You reword commit titles")
+@RULES.role(r"You reword commit titles")
 def reword(request: Request) -> str:
     lines = [f"{id} {_as_heading(title)}" for id, title, _ in _entries(request)]
     return "\n".join(lines) or "I was given no titles."
 
 
-@skill(r"You judge which changes put users at risk")
+@RULES.role(r"You judge which changes put users at risk")
 def judge(request: Request) -> ToolCall:
     texts = {id: f"{title} {detail}".lower() for id, title, detail in _entries(request)}
     breaking = [id for id, text in texts.items() if "no" in text and _BREAKS.search(text)]
@@ -33,7 +36,7 @@ def judge(request: Request) -> ToolCall:
     return ToolCall("Judgement", {"breaking": breaking, "security": security})
 
 
-@skill(r"You tell users how to adapt")
+@RULES.role(r"You tell users how to adapt")
 def guide(request: Request) -> str:
     # A body of bullets lists a branch's steps, which is no advice.
     lines = [f"{id} {detail}" for id, _, detail in _entries(request) if detail[:1] not in "*"]

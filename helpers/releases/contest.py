@@ -9,7 +9,7 @@ import pandas as pd
 from strands.models import Model
 
 from helpers.errors import CourseError
-from helpers.models import Call, Meter
+from helpers.kit import Call, Meter
 from helpers.releases import as_tools, graph, nested, swarm, workflow
 from helpers.releases.git import Release
 from helpers.releases.outcome import Outcome

@@ -2,12 +2,15 @@
 
 import re
 
-from helpers.models import Request, ToolCall, skill
+from helpers.kit import Request, ToolCall
+from helpers.models import Rules
+
+RULES = Rules()
 
 _VERSION = re.compile(r"v\d+\.\d+\.\d+")
 
 
-@skill(r"You answer questions about the releases")
+@RULES.role(r"You answer questions about the releases")
 def answer_about_release(request: Request) -> str | ToolCall:
     asked = _VERSION.search(request.prompt)
     if not asked:

@@ -4,8 +4,8 @@ import json
 import re
 from dataclasses import replace
 
-from helpers.models import Reply, Request, ToolCall, skill
-from helpers.models.request import Answer
+from helpers.kit import Answer, Reply, Request, ToolCall
+from helpers.models import Rules
 from helpers.releases.drafts import Draft, as_markdown, assemble, draft_of, with_denials
 from helpers.releases.evidence import FEATURES, FIXES, OTHER, Evidence, examine
 from helpers.releases.git import Release
@@ -19,6 +19,8 @@ from helpers.releases.markdown import (
     link,
 )
 from helpers.releases.prompt import commits_in, release_in
+
+RULES = Rules()
 
 HANDOFF = "handoff_to_agent"
 NO_COMMITS = "I was given no commits, so I cannot tell."
@@ -54,7 +56,7 @@ def _only(draft: Draft, *headings: str) -> Draft:
     return {heading: lines for heading, lines in draft.items() if heading in headings}
 
 
-@skill(r"You extract user-facing changes")
+@RULES.role(r"You extract user-facing changes")
 def extract_changes(request: Request) -> str:
     release, evidence = _read(request)
     unlinked = [replace(change, references=()) for change in evidence.changes]
@@ -63,7 +65,7 @@ def extract_changes(request: Request) -> str:
     return "\n".join(lines) or (NO_CHANGES if release.commits else NO_COMMITS)
 
 
-@skill(r"You link commits to issues")
+@RULES.role(r"You link commits to issues")
 def link_issues(request: Request) -> str:
     release, evidence = _read(request)
     lines = [
@@ -74,7 +76,7 @@ def link_issues(request: Request) -> str:
     return "\n".join(lines) or ("No references." if release.commits else NO_COMMITS)
 
 
-@skill(r"You group release changes")
+@RULES.role(r"You group release changes")
 def summarise(request: Request) -> str:
     prompt = "\n".join(passages_in(request.prompt))
     links = dict(re.findall(r"^- ([0-9a-f]{7,}): (.+)$", prompt, re.MULTILINE))
@@ -90,12 +92,12 @@ def summarise(request: Request) -> str:
     return as_markdown(with_denials(draft))
 
 
-@skill(r"You write the changelog of a release")
+@RULES.role(r"You write the changelog of a release")
 def changelog(request: Request) -> str:
     return as_markdown(_draft(request) | {MIGRATION: []}) or NO_COMMITS
 
 
-@skill(r"You decide whether a release has breaking changes")
+@RULES.role(r"You decide whether a release has breaking changes")
 def breaking_check(request: Request) -> Answer:
     release, evidence = _read(request)
     if not release.commits:
@@ -113,14 +115,14 @@ def breaking_check(request: Request) -> Answer:
     return f"{'BREAKING' if is_breaking else 'CLEAN'}. {reason}"
 
 
-@skill(r"You write the migration guide")
+@RULES.role(r"You write the migration guide")
 def migration_guide(request: Request) -> str:
     if not (draft := _draft(request)):
         return NO_COMMITS
     return as_markdown(_only(draft, MIGRATION)) or "I found nothing to migrate."
 
 
-@skill(r"You assemble the final release notes")
+@RULES.role(r"You assemble the final release notes")
 def editor(request: Request) -> str:
     passages = passages_in(request.prompt)
     draft = assemble(passages)
@@ -133,7 +135,7 @@ def editor(request: Request) -> str:
     return f"# {title}\n\n{as_markdown(draft) or NO_DRAFTS}"
 
 
-@skill(r"You draft release notes for a team")
+@RULES.role(r"You draft release notes for a team")
 def changelog_writer(request: Request) -> Answer:
     draft = _draft(request)
     needed = _needed(request, draft, *_SPECIALISTS)
@@ -141,13 +143,13 @@ def changelog_writer(request: Request) -> Answer:
     return _hand_off(request, _only(draft, *draft.keys() - theirs), needed)
 
 
-@skill(r"You write the security advisories")
+@RULES.role(r"You write the security advisories")
 def security_analyst(request: Request) -> Answer:
     draft = _draft(request)
     return _hand_off(request, _only(draft, SECURITY), _needed(request, draft, "api_docs"))
 
 
-@skill(r"You document the API changes")
+@RULES.role(r"You document the API changes")
 def api_docs(request: Request) -> Answer:
     return _hand_off(request, _only(_draft(request), BREAKING, MIGRATION), [])
 

@@ -21,8 +21,8 @@ from unittest import mock
 from strands import Agent
 
 from helpers.errors import CourseError
-from helpers.models import Request, skills, stand_in
-from helpers.models.request import Answer
+from helpers.kit import Answer, Request
+from helpers.models import stand_in, stand_in_reply
 
 NO_ANSWER = "no answer within the time limit"
 CHILD_LIMIT_SECONDS = 120
@@ -69,7 +69,7 @@ def run_unguarded(trials: Mapping[str, Trial], seconds: float = 2) -> dict[str, 
 def _answer_or_fail(request: Request) -> Answer:
     if request.system == _OUTAGE:
         raise ConnectionError("the model is down")
-    return skills.answer(request)
+    return stand_in_reply(request)
 
 
 def _watch(manager: Any, agent: Agent, name: str, trial: Trial, seconds: float) -> dict[str, str]:

@@ -7,7 +7,7 @@ the stand-in does, so the calls are the lesson's own and the lengths of the repl
 import pandas as pd
 
 import tests.offline  # noqa: F401  Dummy keys, and none of the user's settings.
-from helpers.models.prices import estimate
+from helpers.kit import dollars, list_price
 from tests.lessons import LESSONS
 from tests.live.bedrock_server import BedrockServer
 from tests.live.lesson_runs import run_live
@@ -19,7 +19,7 @@ def bill(lesson):
     return {
         "calls": len(server.billed),
         "tokens": sum(usage["totalTokens"] for usage in server.billed),
-        "usd": sum(estimate(usage).cost_usd for usage in server.billed),
+        "usd": sum(dollars(usage, list_price()) for usage in server.billed),
     }
 
 

@@ -6,10 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from helpers.errors import CourseError
-from helpers.models import Meter, ToolCall, scripted, stand_in
-from helpers.models.metered import Backend, MeteredModel
-from helpers.models.skills import answer
-from helpers.models.stand_in_model import StandIn
+from helpers.kit import Meter, ToolCall, scripted
+from helpers.kit.scripts import RuleModel
+from helpers.models import stand_in, stand_in_reply
 from helpers.releases import MIGRATION, as_tools, nested, roles, sample, sections
 from helpers.releases.contest import (
     SHAPES,
@@ -34,7 +33,7 @@ def down_for(role):
     def rule(request):
         if request.system.startswith(role):
             raise ConnectionError("the model is down")
-        return answer(request)
+        return stand_in_reply(request)
 
     return stand_in(rule)
 
@@ -54,28 +53,29 @@ def test_every_shape_writes_the_guide_which_the_score_does_not_look_at(name):
     assert MIGRATION in sections(SHAPES[name].write_notes(sample("both"), stand_in()).markdown)
 
 
-class Rendezvous(StandIn):
+class Rendezvous(RuleModel):
     """Answers none of these roles until all of them are waiting."""
 
     def __init__(self, roles):
-        super().__init__()
+        super().__init__(stand_in_reply)
         self.roles, self.absent = roles, set(roles)
 
-    async def stream(self, messages, tool_specs=None, system_prompt=None, **kwargs):
+    async def _events(self, question):
+        system_prompt = question.request.system
         self.absent.discard(system_prompt)
         async with asyncio.timeout(20):
             while system_prompt in self.roles and self.absent:
                 await asyncio.sleep(0.005)
-        async for event in super().stream(messages, tool_specs, system_prompt, **kwargs):
+        async for event in super()._events(question):
             yield event
 
 
 @pytest.mark.parametrize("name", SHAPES)
 def test_the_agents_counted_as_side_by_side_are_those_that_overlap(name):
     shape = SHAPES[name]
-    backend = Backend("stand-in", Rendezvous({ROLES[agent] for agent in shape.side_by_side}))
+    model = Rendezvous({ROLES[agent] for agent in shape.side_by_side})
     with Meter() as meter:
-        shape.write_notes(sample("both"), MeteredModel(lambda: backend))
+        shape.write_notes(sample("both"), model)
     calls = meter.calls
     pairs = [(a, b) for n, a in enumerate(calls) for b in calls[n + 1 :] if b.start < a.end]
     assert {call.agent for pair in pairs for call in pair} == {*shape.side_by_side}

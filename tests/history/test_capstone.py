@@ -7,7 +7,8 @@ import pytest
 
 from helpers.commands.notes import PATTERNS
 from helpers.errors import CourseError
-from helpers.models import Meter, ToolCall, scripted, skills, stand_in
+from helpers.kit import Meter, ToolCall, scripted
+from helpers.models import stand_in, stand_in_reply
 from helpers.releases import Commit, Release, capstone, examine, sample, score_sample
 from helpers.releases.checked import BY_A_MODEL, checked_draft, suggestions_in
 from helpers.releases.contest import SHAPES, Shape, run_contest, samples
@@ -23,7 +24,7 @@ from tests.taught import assert_taught
 def swapped(**replies):
     """The stand-in, but for the capstone's roles that are named."""
     by_prompt = {getattr(capstone, name.upper()): reply for name, reply in replies.items()}
-    return stand_in(lambda request: by_prompt.get(request.system) or skills.answer(request))
+    return stand_in(lambda request: by_prompt.get(request.system) or stand_in_reply(request))
 
 
 def long_release(length):
@@ -129,7 +130,7 @@ def test_a_run_stopped_midway_keeps_its_work_and_says_so():
     def until_the_cap(request):
         if "Fix fault 199" in request.prompt:
             raise CourseError("The cap is spent.")
-        return skills.answer(request)
+        return stand_in_reply(request)
 
     notes = release_notes(long_release(400), stand_in(until_the_cap))
     assert notes.stopped == "The cap is spent."

@@ -27,7 +27,8 @@ from helpers.horcrux.engine import Game
 from helpers.horcrux.match import ATTEMPTS
 from helpers.horcrux.probe import count_invalid
 from helpers.horcrux.prompts import read_move
-from helpers.models import Meter, scripted, stand_in
+from helpers.kit import Meter, scripted
+from helpers.models import stand_in
 from tests.taught import assert_taught
 
 FIXES = ("solver", "belief", "heuristics", "boundary")

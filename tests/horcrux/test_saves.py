@@ -12,7 +12,8 @@ from helpers.errors import CourseError
 from helpers.horcrux import NAIVE, PUBLISHED, RUNGS, Match, Move, Player
 from helpers.horcrux.saves import resume, save
 from helpers.horcrux.stores import CloudWatch, DynamoDB, Folder, report
-from helpers.models import Meter, stand_in
+from helpers.kit import Meter
+from helpers.models import stand_in
 
 FIXTURES = Folder(Path(__file__).parent / "saved")
 

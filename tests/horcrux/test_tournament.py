@@ -16,7 +16,8 @@ from helpers.horcrux.calibration import calibration
 from helpers.horcrux.match import Outcome
 from helpers.horcrux.results import Results, mean
 from helpers.horcrux.tracker import Tracker
-from helpers.models import Meter, use_model
+from helpers.kit import Meter
+from helpers.models import use_model
 
 
 def results_of(wins):

@@ -5,7 +5,7 @@ import statistics
 import pytest
 
 from helpers.inbox import Task, report, sample_inbox
-from helpers.models import Meter, scripted
+from helpers.kit import Meter, scripted
 
 FIX, EMAIL = "Fix the crash in the script.", "Draft a polite email."
 DISPUTED = "Reply to this one-star review without sounding defensive."

@@ -18,7 +18,7 @@ from helpers.inbox.supervisor import (
     with_confidence,
 )
 from helpers.inbox.team import hire, hire_team
-from helpers.models import Meter, ToolCall, scripted
+from helpers.kit import Meter, ToolCall, scripted
 from tests.taught import assert_taught
 
 BLOG = "Draft a blog post about the move."

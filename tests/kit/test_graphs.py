@@ -9,7 +9,7 @@ from strands.hooks import BeforeNodeCallEvent
 from strands.multiagent import GraphBuilder, Status, Swarm
 
 from helpers import kit
-from helpers.models import Meter, ToolCall, scripted
+from helpers.kit import Meter, ToolCall, scripted
 
 
 class Bill(BaseModel):

@@ -10,8 +10,8 @@ from strands import Agent
 from strands.hooks import AfterNodeCallEvent
 from strands.multiagent import GraphBuilder, Status, Swarm
 
-from helpers.kit import join_branches
-from helpers.models import Meter, scripted, stand_in
+from helpers.kit import Meter, join_branches, scripted
+from helpers.models import stand_in
 
 
 def counter(name):

@@ -18,7 +18,7 @@ from strands.session import SnapshotSessionManager
 from strands.storage import InMemoryStorage, LocalFileStorage, S3Storage
 
 from helpers import kit
-from helpers.models import Meter, ToolCall, scripted
+from helpers.kit import Meter, ToolCall, scripted
 from tests.resuming import assert_resumes
 
 

@@ -3,7 +3,9 @@ import asyncio
 from pydantic import BaseModel
 from strands import Agent, tool
 
-from helpers.models import ToolCall, course_model
+from helpers.kit import ToolCall
+from helpers.models import course_model
+from helpers.models.switch import KERNEL
 
 
 class Verdict(BaseModel):
@@ -22,8 +24,17 @@ def agent(name="asker", **options):
     return Agent(name=name, model=course_model(), callback_handler=None, **options)
 
 
+def dollar_cap():
+    return KERNEL.caps()[0]
+
+
+def token_cap():
+    return KERNEL.caps()[1]
+
+
 def ask(prompt="Hi."):
-    return str(agent()(prompt)).strip()
+    """With no conversation manager, which would put its own words over an overflow's."""
+    return str(agent(context_manager=False)(prompt)).strip()
 
 
 def ping_first(request):

@@ -1,19 +1,16 @@
 """Bedrock's ConverseStream on loopback. It answers by the stand-in's rules, from the wire alone."""
 
-import importlib
 import json
-import pkgutil
 import secrets
 import struct
 import zlib
 from collections import deque
 from urllib.parse import unquote
 
-import helpers
 from helpers.errors import CourseError
-from helpers.models import Reply, Request, skills
-from helpers.models.prices import SONNET
-from helpers.models.tokens import CHARACTERS_PER_TOKEN, estimate_usage
+from helpers.kit import SONNET, Reply, Request
+from helpers.kit.request import CHARACTERS_PER_TOKEN, estimate_usage
+from helpers.models import stand_in_reply
 from tests.live.converse_rules import broken_rules
 from tests.live.loopback import Server
 
@@ -55,7 +52,7 @@ def break_off(ending=b"", finish=False):
 
 
 class BedrockServer(Server):
-    def __init__(self, rule=skills.answer):
+    def __init__(self, rule=stand_in_reply):
         super().__init__()
         self.rule = rule
         self.faults = deque()  # Each takes the place of one reply.
@@ -63,9 +60,6 @@ class BedrockServer(Server):
         self.billed = []
         self.signatures = []
         self.tokens_per_estimate = 1
-        for subject in pkgutil.iter_modules(helpers.__path__, "helpers."):
-            if subject.ispkg:
-                importlib.import_module(subject.name)  # Which teaches the stand-in its skills.
 
     @property
     def env(self):

@@ -2,18 +2,17 @@ import os
 
 import pytest
 
-from helpers.models import budget, live, replay, switch
+from helpers.models.switch import KERNEL
 from tests.live.bedrock_server import BedrockServer
+from tests.live.chat_server import ChatServer
 
 
 @pytest.fixture(autouse=True)
 def fresh_kernel(monkeypatch):
-    monkeypatch.setattr(live, "RETRY_WAITS", (0, 0, 0, 0))
-    budget.DOLLARS.spent = budget.TOKENS.spent = 0.0
-    switch.live_model.cache_clear()
-    replay.rewind()
+    monkeypatch.setattr("strands.agent.agent.INITIAL_DELAY", 0)  # Retry without waiting.
+    KERNEL.__init__()
     yield
-    budget.DOLLARS.spent = budget.TOKENS.spent = 0.0
+    KERNEL.__init__()
 
 
 @pytest.fixture
@@ -28,3 +27,10 @@ def bedrock(restore_environment):
 def recording(tmp_path_factory):
     """One file for all the lessons, as an instructor would make it."""
     return tmp_path_factory.mktemp("recordings") / "atelier d'été.jsonl"
+
+
+@pytest.fixture
+def server(restore_environment):
+    with ChatServer() as server:
+        os.environ.update(OLLAMA_HOST=server.url, OPENAI_BASE_URL=f"{server.url}/v1")
+        yield server

@@ -5,7 +5,9 @@ import json
 import os
 
 from helpers.horcrux.probe import count_invalid
-from helpers.models import Meter, course_model, ollama_server, use_model
+from helpers.kit import Meter
+from helpers.models import course_model, use_model
+from helpers.models.providers import ollama_version
 from helpers.paths import DATA
 from tests.live import local_model
 
@@ -16,7 +18,7 @@ if __name__ == "__main__":
         os.environ.update(OLLAMA_HOST=address, COURSE_MAX_TOKENS=str(REPLY_TOKENS))
         use_model(f"ollama:{local_model.NAME}")
         counts = count_invalid(course_model())
-        version = ollama_server.version(address)
+        version = ollama_version(address)
     cut = sum(call.cut for call in meter.calls)
     result = counts | {
         "model": local_model.WEIGHTS,

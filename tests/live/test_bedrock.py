@@ -4,12 +4,23 @@ import time
 import pytest
 from botocore.exceptions import ClientError
 from strands.multiagent import GraphBuilder
+from strands.retry import ModelRetryStrategy
+from strands.types.exceptions import MaxTokensReachedException
 
 from helpers.cli import main
 from helpers.errors import CourseError
-from helpers.models import Meter, Reply, ToolCall, budget, course_model, set_budget, use_model
-from helpers.models.switch import chosen_model, live_model
-from tests.live.agents import Verdict, agent, ask, constrained, ping, ping_first
+from helpers.kit import Meter, Reply, ToolCall
+from helpers.models import chosen_model, course_model, set_budget, use_model
+from helpers.models.switch import KERNEL
+from tests.live.agents import (
+    Verdict,
+    agent,
+    ask,
+    constrained,
+    dollar_cap,
+    ping,
+    ping_first,
+)
 from tests.live.bedrock_server import break_off, frame, refuse
 from tests.live.loopback import Server
 
@@ -23,7 +34,7 @@ def test_a_call_is_signed_for_the_region_bounded_and_billed_as_reported(bedrock)
     assert "/eu-west-1/bedrock/" in bedrock.signatures[0]
     assert bedrock.requests[0]["inferenceConfig"] == {"maxTokens": 4096}
     assert [call.tokens for call in meter.calls] == [u["totalTokens"] for u in bedrock.billed]
-    assert budget.DOLLARS.spent == pytest.approx(meter.usd) != 0
+    assert dollar_cap().spent == pytest.approx(meter.usd) != 0
     assert repr(meter).endswith("at list prices)")
 
 
@@ -51,7 +62,7 @@ def test_doctor_and_a_lesson_name_the_same_cause_after_one_request(
     assert main(["doctor"]) == 1
     assert str(raised.value) in capsys.readouterr().err
     assert len(bedrock.requests) == 2
-    assert budget.DOLLARS.spent == 0
+    assert dollar_cap().spent == 0
 
 
 def test_doctor_makes_one_call_and_says_whether_tools_are_used(bedrock, capsys):
@@ -115,15 +126,16 @@ def test_retries_are_shown(bedrock, capsys, fault):
     with Meter() as meter:
         assert ask() == "Hello."
     shown = capsys.readouterr().err
-    assert "asker: retry 1 of 4" in shown and "retry 2 of 4" in shown and "retry 3" not in shown
-    assert len(meter.calls) == 1 and meter.problems == []
+    assert shown.count("asker may wait and try again") == 2
+    assert [call.tokens > 0 for call in meter.calls] == [False, False, True]
+    assert meter.problems == []
 
 
-def test_the_sdks_and_botocores_retries_do_not_multiply_ours(bedrock):
+def test_the_agents_retry_strategy_makes_the_only_retries(bedrock):
     bedrock.faults += [THROTTLE] * 99
     with pytest.raises(CourseError, match=r"throttled.*quota"):
-        ask()
-    assert len(bedrock.requests) == 5
+        agent(retry_strategy=ModelRetryStrategy(max_attempts=3, initial_delay=0))("Hi.")
+    assert len(bedrock.requests) == 3
 
 
 @pytest.mark.parametrize(
@@ -133,9 +145,8 @@ def test_the_sdks_and_botocores_retries_do_not_multiply_ours(bedrock):
         break_off(finish=True),
         break_off(b"\0\0\1\0\0", finish=True),
         break_off(frame("modelStreamErrorException", {"message": "Oh."}, "exception"), True),
-        break_off(frame("throttlingException", {"message": "Oh."}, "exception"), True),
     ],
-    ids=["dropped", "ended early", "half a frame", "stream error", "throttled"],
+    ids=["dropped", "ended early", "half a frame", "stream error"],
 )
 def test_a_stream_cut_midway_is_no_answer_but_is_billed(bedrock, fault):
     bedrock.rule = lambda request: "word " * 100
@@ -145,7 +156,29 @@ def test_a_stream_cut_midway_is_no_answer_but_is_billed(bedrock, fault):
     (call,) = meter.calls
     assert call.estimated and call.output_tokens == 50 and call.reply.text == "word " * 40
     assert "1 failed; 1 with estimated tokens" in repr(meter)
-    assert budget.DOLLARS.spent >= call.usd > 0
+    assert dollar_cap().spent >= call.usd > 0
+
+
+def test_a_stream_throttled_midway_is_billed_and_asked_for_again(bedrock):
+    bedrock.rule = lambda request: "word " * 100
+    throttled = frame("throttlingException", {"message": "Oh."}, "exception")
+    bedrock.faults.append(break_off(throttled, True))
+    with Meter() as meter:
+        assert ask().split() == ["word"] * 100
+    assert [(call.estimated, call.output_tokens) for call in meter.calls] == [(1, 50), (0, 125)]
+
+
+def test_a_conversation_that_does_not_fit_is_trimmed_in_the_open(bedrock, capsys):
+    asker = agent()
+    asker("One.")
+    asker("Two.")
+    bedrock.faults.append(
+        refuse(400, "ValidationException", "Input is too long for requested model.")
+    )
+    with Meter() as meter:
+        asker("Three.")
+    assert len(bedrock.requests[-1]["messages"]) < 5 and meter.problems == []
+    assert "asker may drop old messages" in capsys.readouterr().err
 
 
 def test_a_silent_server_times_out(bedrock):
@@ -162,14 +195,14 @@ def test_a_call_cancelled_by_a_node_timeout_is_billed_and_frees_its_reservation(
     builder.add_node(agent())
     with Meter() as meter, pytest.raises(Exception, match="timed out"):
         builder.build()("Go.")
-    assert meter.calls[0].estimated and budget.DOLLARS._held == []
+    assert meter.calls[0].estimated and dollar_cap().held == []
 
 
-def test_a_reply_cut_at_the_token_limit_is_kept_and_reported(bedrock):
+def test_a_reply_cut_at_the_token_limit_is_no_answer(bedrock):
     os.environ["COURSE_MAX_TOKENS"] = "5"
     bedrock.rule = lambda request: "word " * 100
-    with Meter() as meter:
-        assert ask() == "word word word word"
+    with Meter() as meter, pytest.raises(MaxTokensReachedException):
+        ask()
     assert "1 cut at the token limit" in repr(meter)
 
 
@@ -178,7 +211,9 @@ def test_half_a_tool_call_is_not_run_and_the_conversation_goes_on(bedrock, text)
     os.environ["COURSE_MAX_TOKENS"] = "5"
     bedrock.rule = lambda request: Reply(text, (ToolCall("ping", {"why": "x" * 99}),))
     asker = agent(tools=[ping])
-    assert (text or "token limit") in str(asker("Go."))
+    with pytest.raises(MaxTokensReachedException):
+        asker("Go.")
+    bedrock.rule = lambda request: "Done."
     asker("Again.")
     assert len(bedrock.requests) == 2 and bedrock.rejected == []
 
@@ -220,7 +255,7 @@ def test_structured_output_is_billed_as_reported_even_when_invalid(bedrock):
     bedrock.rule = lambda request: ToolCall("Verdict", {"breaking": request.prompt})
     with Meter() as meter:
         assert constrained("true") == Verdict(breaking=True)
-        with pytest.raises(ValueError, match="No valid Verdict"):
+        with pytest.raises(ValueError, match="Verdict"):
             constrained("perhaps")
     assert [call.tokens for call in meter.calls] == [u["totalTokens"] for u in bedrock.billed]
     assert not any(call.estimated for call in meter.calls) and meter.problems == []
@@ -269,6 +304,6 @@ HI, CALLS = turn("user", "Hi."), turn("assistant", USE)
 def test_the_server_refuses_what_bedrock_would(bedrock, messages, tool_name, rule):
     spec = {"name": tool_name, "inputSchema": {"json": {"type": "object"}}}
     tools = {"toolConfig": {"tools": [{"toolSpec": spec}]}} if tool_name else {}
-    client = live_model(chosen_model())._connect().model.client
+    client = KERNEL.connect(chosen_model()).model.client
     with pytest.raises(ClientError, match=rule):
         client.converse_stream(modelId="m", messages=messages, **tools)

@@ -1,34 +1,21 @@
-import asyncio
 import importlib
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_notebook
 from strands import tool
 from strands.multiagent import GraphBuilder, Swarm
 
 from helpers.errors import CourseError
-from helpers.models import (
-    Meter,
-    ToolCall,
-    budget,
-    course_model,
-    live_sample,
-    set_budget,
-    settings,
-    skills,
-    use_model,
-)
+from helpers.kit import Meter, ToolCall
+from helpers.models import course_model, live_sample, set_budget, stand_in_reply, use_model
 from helpers.releases import contest
 from helpers.releases.samples import SAMPLES, sample
 from tests.lessons import execute, printed
-from tests.live.agents import agent, ask
+from tests.live.agents import agent, ask, dollar_cap
 from tests.live.bedrock_server import refuse
-from tests.live.lesson_runs import failures
 
 CAP = 0.1
 SET_UP = """
@@ -76,37 +63,6 @@ def test_calls_that_fit_wait_their_turn_instead_of_being_refused(bedrock):
     assert len(bedrock.billed) == 20
 
 
-costs_and_bounds = st.tuples(st.integers(0, 9), st.integers(0, 9), st.integers(0, 3))
-
-
-@given(st.integers(0, 60), st.lists(costs_and_bounds, max_size=8))
-def test_the_account_neither_overspends_nor_refuses_early(cap, calls):
-    set_budget(cap)
-    account, paid = budget.Account(settings.BUDGET_USD, "", ""), []
-
-    async def call(cost, slack, steps):
-        await account.reserve(cost + slack)
-        for _ in range(steps):
-            await asyncio.sleep(0)
-        paid.append(cost)
-        account.settle(cost + slack, cost)
-
-    async def run_all():
-        await asyncio.gather(*(call(*arguments) for arguments in calls), return_exceptions=True)
-
-    asyncio.run(run_all())
-    assert not paid or sum(paid) < cap + max(paid)
-    assert len(paid) == len(calls) or sum(paid) >= cap
-
-
-def test_waiting_for_a_call_that_never_ends_does_not_hang():
-    os.environ["COURSE_TIMEOUT_SECONDS"] = "0.1"
-    account = budget.Account(settings.BUDGET_USD, "", "")
-    asyncio.run(account.reserve(5))
-    with pytest.raises(CourseError, match="have not finished"):
-        asyncio.run(account.reserve(5))
-
-
 def test_a_tool_wrapper_cannot_carry_a_run_past_the_cap(bedrock):
     @tool
     def consult() -> str:
@@ -130,7 +86,7 @@ def test_a_swarm_hides_the_cap_but_the_meter_does_not(bedrock):
 
 def test_a_model_with_no_price_has_a_token_cap(bedrock):
     use_model("bedrock:acme.unpriced-v1")
-    set_budget(0, tokens=5)
+    set_budget(tokens=5)
     ask("word " * 10)
     with pytest.raises(CourseError, match=r"15 tokens used of 5,.*set_budget\(tokens=200_000\)"):
         ask()
@@ -153,7 +109,7 @@ def test_a_bad_cap_spends_nothing(bedrock, value):
 
 def test_a_blank_cap_is_one_dollar():
     os.environ["COURSE_BUDGET_USD"] = " "
-    assert str(budget.DOLLARS) == "$0.0000 spent of $1"
+    assert str(dollar_cap()) == "$0.0000 spent of $1"
 
 
 def test_a_live_sample_spends_only_when_told_to(bedrock, capsys):
@@ -172,7 +128,7 @@ def test_a_notebook_shows_the_cap_once_and_set_up_does_not_reset_it(bedrock):
     cells = [new_code_cell(source) for source in (SET_UP, call, SET_UP, swarm, call, raised)]
     cells[4].metadata.tags = ["raises-exception"]
     execute(new_notebook(cells=cells), env={"COURSE_BUDGET_USD": "0.00001"})
-    assert "The spending cap stopped this run" in failures([cells[3]])[0]
+    assert "The spending cap stopped this run" in printed(cells[3])
     (error,) = cells[4].outputs
     assert len(error.traceback) == 1 and "spending cap" in error.traceback[0]
     assert "This cell: 1 model call" in printed(cells[5]) and len(bedrock.billed) == 2
@@ -181,7 +137,7 @@ def test_a_notebook_shows_the_cap_once_and_set_up_does_not_reset_it(bedrock):
 @pytest.mark.parametrize("pattern", ["workflow", "graph", "swarm", "nested", "as_tools"])
 @pytest.mark.parametrize("cap", [0, 0.001])
 def test_no_pipeline_hangs_or_hides_the_cap(bedrock, pattern, cap):
-    bedrock.rule = skills.answer
+    bedrock.rule = stand_in_reply
     set_budget(cap)
     pipeline = importlib.import_module(f"helpers.releases.{pattern}")
     with Meter() as meter, pytest.raises(CourseError):
@@ -206,8 +162,8 @@ Agent(model=model, tools=[again], callback_handler=None)("Go.", limits={"turns":
     cells = [new_code_cell(source) for source in (SET_UP, endless, "_ = agent()('Hi.')")]
     cells[1].metadata.tags = ["raises-exception"]
     execute(new_notebook(cells=cells))
-    assert "retry 1 of 4" in cells[1].outputs[0].text
-    assert "interrupted" in failures([cells[1]])[0]
+    assert "may wait and try again" in cells[1].outputs[0].text
+    assert "The run was stopped" in printed(cells[1])
     assert len(bedrock.billed) == 2 and "1 model call" in printed(cells[2])
 
 

@@ -1,53 +1,16 @@
 """Ollama's and OpenAI's clients against a loopback server. The opt-in tests use a real Ollama."""
 
-import json
 import os
 
 import pytest
+from strands.models._provider_name import _model_key
 
 from helpers.errors import CourseError
-from helpers.models import Meter, budget, use_model
-from helpers.models.switch import live_model
-from tests.live.agents import Verdict, ask, constrained
-from tests.live.loopback import Server
-
-PROVIDERS = ["ollama", "openai"]
-
-
-class ChatServer(Server):
-    text, error, ollama_version, finish = "Hello.", None, None, True
-
-    def look_up(self, handler):
-        version = self.ollama_version
-        handler.send_json(*(200, {"version": version}) if version else (404, {}))
-
-    def answer(self, handler, body):
-        self.requests.append(body)
-        message = {"role": "assistant", "content": self.text}
-        if self.error:
-            status, text = self.error
-            is_ollama = handler.path == "/api/chat"
-            handler.send_json(status, {"error": text if is_ollama else {"message": text}})
-        elif handler.path == "/api/chat":
-            line = {"message": message, "done": True, "prompt_eval_count": 30, "eval_count": 3}
-            chunk = f"{json.dumps(line)}\n".encode()
-            handler.send_chunks("application/x-ndjson", [chunk], finish=self.finish)
-        elif body.get("stream"):
-            usage = {"prompt_tokens": 30, "completion_tokens": 3, "total_tokens": 33}
-            choices = [{"index": 0, "delta": message, "finish_reason": "stop"}]
-            lines = [{"choices": choices}, {"choices": [], "usage": usage}]
-            chunks = [f"data: {json.dumps(line)}\n\n".encode() for line in lines]
-            handler.send_chunks("text/event-stream", chunks, finish=self.finish)
-        else:
-            choices = [{"index": 0, "message": message, "finish_reason": "stop"}]
-            handler.send_json(200, {"choices": choices})
-
-
-@pytest.fixture
-def server(restore_environment):
-    with ChatServer() as server:
-        os.environ.update(OLLAMA_HOST=server.url, OPENAI_BASE_URL=f"{server.url}/v1")
-        yield server
+from helpers.kit import Meter, list_price
+from helpers.models import use_model
+from helpers.models.switch import KERNEL
+from tests.live.agents import Verdict, agent, ask, constrained, dollar_cap, ping, token_cap
+from tests.live.chat_server import PROVIDERS
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
@@ -56,17 +19,16 @@ def test_a_local_model_needs_no_key_and_has_no_price_whatever_its_name(server, p
     with Meter() as meter:
         assert ask() == "Hello."
     assert repr(meter) == f"1 model call, 33 tokens ({provider}:gpt-4o: no list price)"
-    assert (budget.TOKENS.spent, budget.DOLLARS.spent) == (33, 0)
+    assert (token_cap().spent, dollar_cap().spent) == (33, 0)
     (sent,) = server.requests
     assert (sent.get("max_tokens") or sent["options"]["num_predict"]) == 4096
 
 
 def test_openai_itself_needs_a_key_and_is_priced():
-    model = live_model("openai:gpt-4o")  # Only connected, which sends nothing.
     with pytest.raises(CourseError, match="Set OPENAI_API_KEY"):
-        model.account()
+        KERNEL.connect("openai:gpt-4o")  # Which sends nothing.
     os.environ["OPENAI_API_KEY"] = "dummy"
-    assert model.account() is budget.DOLLARS
+    assert list_price("gpt-4o", _model_key(KERNEL.real_model("openai:gpt-4o"))[0])
 
 
 def test_ollama_is_told_never_to_cut_a_prompt(server):
@@ -100,8 +62,8 @@ def test_ollamas_openai_endpoint_is_not_sent_what_it_might_cut(server):
         (400, "the input length exceeds the context length", "does not fit the context", 1),
         (401, "unauthorized", "credentials for m", 1),
         (429, "insufficient_quota", "no credit", 1),
-        (429, "slow down", "throttled", 5),
-        (503, "server busy", "overloaded", 5),
+        (429, "slow down", "throttled", 6),
+        (503, "server busy", "overloaded", 6),
     ],
 )
 def test_a_refusal_is_named(server, provider, status, text, cause, requests):
@@ -132,15 +94,40 @@ def test_a_stream_cut_midway_is_no_answer(server, provider):
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
-def test_structured_output_reports_no_usage_so_it_is_estimated(server, provider):
+def test_structured_output_is_held_to_the_schema_and_billed_as_reported(server, provider):
     use_model(f"{provider}:m")
     with Meter() as meter:
-        with pytest.raises(ValueError, match="No valid Verdict"):
+        with pytest.raises(ValueError, match="Verdict"):
             constrained()
         server.text = '{"breaking": false}'
         assert constrained() == Verdict(breaking=False)
-    assert "2 with estimated tokens" in repr(meter)
-    assert budget.TOKENS.spent == 2 * meter.tokens > 0
+    assert [(call.tokens, call.estimated) for call in meter.calls] == [(33, False)] * 2
+    assert "breaking" in schema_in(server.requests[0])["properties"]
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+@pytest.mark.parametrize("text", ['{"breaking": true}', 'So:\n```json\n{"breaking": true}\n```'])
+def test_an_agents_verdict_is_held_to_the_schema_in_one_call(server, provider, text):
+    use_model(f"{provider}:m")
+    server.text = text
+    judge = agent(structured_output_model=Verdict)
+    assert [judge("Go.").structured_output for _ in range(2)] == [Verdict(breaking=True)] * 2
+    assert len(server.requests) == 2 and not server.requests[0].get("tools")
+    assert "breaking" in schema_in(server.requests[0])["properties"]
+    ask()
+    assert not {"format", "response_format"} & server.requests[-1].keys()
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_an_agent_with_other_tools_is_free_until_its_verdict_is_due(server, provider):
+    use_model(f"{provider}:m")
+    server.text = '{"breaking": true}'
+    assert agent(tools=[ping])("Go.", structured_output_model=Verdict).structured_output.breaking
+    assert len(server.requests[0]["tools"]) == 2 and schema_in(server.requests[1])
+
+
+def schema_in(request):
+    return request.get("format") or request["response_format"]["json_schema"]["schema"]
 
 
 def test_a_key_that_the_server_quotes_is_not_shown(server):

@@ -7,11 +7,22 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from strands import Agent
 
 from helpers.cli import main
 from helpers.errors import CourseError
-from helpers.models import Meter, ToolCall, budget, course_model, replay, set_budget, use_model
-from tests.live.agents import Verdict, agent, ask, constrained, ping, ping_first
+from helpers.kit import Meter, ToolCall, recorded
+from helpers.models import chosen_model, course_model, set_budget, use_model
+from helpers.models.switch import KERNEL
+from tests.live.agents import (
+    Verdict,
+    agent,
+    ask,
+    constrained,
+    dollar_cap,
+    ping,
+    ping_first,
+)
 from tests.live.bedrock_server import refuse
 
 VERSION_1 = Path(__file__).with_name("recording_v1.jsonl")
@@ -27,23 +38,23 @@ def file(bedrock, tmp_path):
 
 
 def replay_from(file):
-    replay.rewind()
+    KERNEL.new_cell()
     use_model(f"replay:{file}")
 
 
 def test_a_replay_gives_the_same_replies_and_bill_for_nothing(bedrock, file):
     bedrock.rule = ping_first
-    with Meter() as recorded:
+    with Meter() as original:
         (first := agent(tools=[ping]))("Go.")
     bedrock.__exit__()
-    spent = budget.DOLLARS.spent
+    spent = dollar_cap().spent
     set_budget(0)
     replay_from(file)
     with Meter() as replayed:
         (again := agent(tools=[ping]))("Go.")
     assert [m["content"] for m in again.messages] == [m["content"] for m in first.messages]
-    assert replayed.table().equals(recorded.table())
-    assert "replayed, nothing spent" in repr(replayed) and budget.DOLLARS.spent == spent
+    assert replayed.table().equals(original.table())
+    assert "replayed, nothing spent" in repr(replayed) and dollar_cap().spent == spent
 
 
 def test_random_tool_ids_do_not_change_the_request(file):
@@ -52,9 +63,9 @@ def test_random_tool_ids_do_not_change_the_request(file):
         asker.tool.ping()  # The SDK makes up an id for it.
         return str(asker("Go."))
 
-    recorded = after_a_direct_call()
+    first = after_a_direct_call()
     replay_from(file)
-    assert after_a_direct_call() == recorded
+    assert after_a_direct_call() == first
 
 
 @pytest.mark.parametrize(
@@ -82,11 +93,11 @@ def test_identical_requests_get_their_different_replies_in_order(file):
 
 def test_a_later_lesson_replays_alone_though_it_shares_a_request(bedrock, file):
     ask(ask("Shared.") + " Lesson one.")
-    replay.rewind()
-    recorded = ask(ask("Shared.") + " Lesson two.")
+    KERNEL.new_cell()
+    first = ask(ask("Shared.") + " Lesson two.")
     assert len(bedrock.requests) == 3
     replay_from(file)
-    assert ask(ask("Shared.") + " Lesson two.") == recorded
+    assert ask(ask("Shared.") + " Lesson two.") == first
 
 
 def test_parallel_agents_get_their_own_replies_in_any_order(file):
@@ -95,9 +106,9 @@ def test_parallel_agents_get_their_own_replies_in_any_order(file):
             return dict(pool.map(lambda name: (name, str(agent(name)("Vote."))), names))
 
     names = [f"voter {number}" for number in range(20)]
-    recorded = vote(names)
+    first = vote(names)
     replay_from(file)
-    assert len(set(recorded.values())) == 20 and vote(reversed(names)) == recorded
+    assert len(set(first.values())) == 20 and vote(reversed(names)) == first
 
 
 def test_kernels_that_record_to_one_file_agree_and_lose_nothing(file):
@@ -115,8 +126,8 @@ def test_kernels_that_record_to_one_file_agree_and_lose_nothing(file):
 def test_when_another_kernel_answers_first_its_reply_stands(bedrock, file):
     def overtaken(request):
         bedrock.rule = lambda request: "First."
-        replay.rewind()
-        ask()
+        other = recorded(KERNEL.real_model(chosen_model()), file)
+        Agent(other, name="asker", callback_handler=None)("Hi.")
         return "Second."
 
     bedrock.rule = overtaken
@@ -131,7 +142,7 @@ def test_a_failure_replays_without_credentials_until_it_is_recorded_again(bedroc
     replay_from(file)
     with pytest.raises(CourseError, match=r"failed when it was recorded.*no access"):
         ask()
-    replay.rewind()
+    KERNEL.new_cell()
     os.environ.update(bedrock.env)
     answer = ask()
     replay_from(file)
@@ -149,7 +160,7 @@ def test_structured_output_replays_valid_or_not(bedrock, file):
     bedrock.rule = lambda request: ToolCall("Verdict", {"breaking": request.prompt})
     for _ in ("record", "replay"):
         assert constrained("true") == Verdict(breaking=True)
-        with pytest.raises(ValueError, match="No valid Verdict"):
+        with pytest.raises(ValueError, match="Verdict"):
             constrained("perhaps")
         replay_from(file)
 
@@ -162,6 +173,7 @@ def test_a_forced_tool_replays_though_bedrock_was_sent_the_other_tools_too(bedro
         replay_from(file)
 
 
+@pytest.mark.filterwarnings("ignore:Line 2 .* is unfinished")
 @pytest.mark.parametrize("kept", [1, 5, 40, -9])
 def test_an_interrupted_recording_replays_and_can_be_finished(bedrock, file, kept):
     one, _ = ask("One."), ask("Two.")
@@ -169,7 +181,7 @@ def test_an_interrupted_recording_replays_and_can_be_finished(bedrock, file, kep
     file.write_bytes(interrupted := first + last[:kept])
     replay_from(file)
     assert ask("One.") == one
-    replay.rewind()
+    KERNEL.new_cell()
     os.environ.update(bedrock.env)
     finished = [ask("One."), ask("Two.")]
     assert file.read_bytes().startswith(interrupted) and len(bedrock.requests) == 3
@@ -193,6 +205,7 @@ def test_a_version_1_recording_still_replays(tmp_path, saved):
     assert constrained() == Verdict(breaking=True)
 
 
+@pytest.mark.filterwarnings("ignore:Line 1 .* is unfinished")
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

@@ -10,7 +10,8 @@ from strands.session import SnapshotSessionManager
 from strands.storage import LocalFileStorage
 
 from helpers.errors import CourseError
-from helpers.models import ToolCall, scripted, skills, stand_in
+from helpers.kit import ToolCall, scripted
+from helpers.models import stand_in, stand_in_reply
 from helpers.releases import (
     NO_EVIDENCE,
     SAMPLES,
@@ -46,8 +47,10 @@ def release_of(*messages):
 def with_role(role, reply):
     """The stand-in, but for the agent whose system prompt starts with `role`."""
 
-    special = skills.follow([reply])
-    return stand_in(lambda sent: (special if sent.system.startswith(role) else skills.answer)(sent))
+    special = scripted(reply).rule
+    return stand_in(
+        lambda sent: (special if sent.system.startswith(role) else stand_in_reply)(sent)
+    )
 
 
 @each_pattern

@@ -11,7 +11,7 @@ import pytest
 from strands import Agent
 
 from helpers.errors import CourseError
-from helpers.models import scripted
+from helpers.kit import scripted
 from helpers.releases.workflow import task
 from helpers.releases.workflow_tool import (
     fresh_workflow_tool,

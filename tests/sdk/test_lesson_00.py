@@ -1,6 +1,7 @@
 from strands import Agent, tool
 
-from helpers.models import Meter, ToolCall, scripted, stand_in
+from helpers.kit import Meter, ToolCall, scripted
+from helpers.models import stand_in
 
 
 @tool

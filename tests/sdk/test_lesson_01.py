@@ -9,7 +9,8 @@ from strands.multiagent import GraphBuilder, Status
 from strands.session import SnapshotSessionManager
 from strands.storage import LocalFileStorage
 
-from helpers.models import Meter, scripted, stand_in
+from helpers.kit import Meter, scripted
+from helpers.models import stand_in
 from helpers.releases.workflow import task
 from helpers.releases.workflow_tool import fresh_workflow_tool, tool_module
 from helpers.releases.workflow_trials import NO_ANSWER, Trial, run_unguarded

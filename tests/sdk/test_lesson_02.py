@@ -5,7 +5,7 @@ from strands import Agent
 from strands.multiagent import GraphBuilder, Status
 from strands.multiagent.base import NodeResult
 
-from helpers.models import Meter, ToolCall, scripted
+from helpers.kit import Meter, ToolCall, scripted
 from helpers.releases.agents import Verdict, breaking_check
 from helpers.releases.code_node import CodeNode, output_of
 from helpers.releases.graph import why_stopped

@@ -3,7 +3,7 @@
 import pytest
 from strands.multiagent import Status
 
-from helpers.models import Meter, scripted
+from helpers.kit import Meter, scripted
 from helpers.sketch import sketch
 
 

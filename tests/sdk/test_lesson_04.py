@@ -6,7 +6,7 @@ import pytest
 from strands import Agent
 from strands.multiagent import Status, Swarm
 
-from helpers.models import Meter, Reply, ToolCall, scripted
+from helpers.kit import Meter, Reply, ToolCall, scripted
 from helpers.releases.swarm import end_turn_after_handoff
 
 

@@ -11,7 +11,7 @@ from strands.multiagent.swarm import SwarmState
 
 from helpers.display.handoffs import OUTCOMES, draw_turns, outcomes
 from helpers.handoffs import agents_following
-from helpers.models import Meter, scripted
+from helpers.kit import Meter, scripted
 
 PAIR = ["writer", "reviewer"] * 15
 

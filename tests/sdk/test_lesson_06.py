@@ -7,7 +7,7 @@ from strands import Agent
 from strands.hooks import AfterNodeCallEvent
 from strands.multiagent import GraphBuilder, Status, Swarm
 
-from helpers.models import Meter, Reply, ToolCall, scripted
+from helpers.kit import Meter, Reply, ToolCall, scripted
 from helpers.releases import as_tools, nested
 from helpers.sketch import sketch
 from tests.taught import assert_taught

@@ -7,7 +7,7 @@ from strands.hooks import AfterToolCallEvent, AfterToolsEvent
 from strands.multiagent import GraphBuilder
 from strands.tools.executors import SequentialToolExecutor
 
-from helpers.models import Meter, Reply, ToolCall, scripted
+from helpers.kit import Meter, Reply, ToolCall, scripted
 
 ASK = ToolCall("writer", {"input": "Write."})
 

@@ -5,7 +5,7 @@ import threading
 from strands import Agent, tool
 from strands.multiagent import GraphBuilder
 
-from helpers.models import Meter, ToolCall, scripted
+from helpers.kit import Meter, ToolCall, scripted
 
 
 def agent(name, *replies, tools=()):

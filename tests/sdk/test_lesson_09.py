@@ -3,7 +3,7 @@
 import pytest
 from strands import Agent
 
-from helpers.models import Meter, scripted
+from helpers.kit import Meter, scripted
 
 
 @pytest.mark.parametrize(("options", "sent"), [({}, 41), ({"context_manager": False}, 59)])

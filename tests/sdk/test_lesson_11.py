@@ -5,7 +5,7 @@ from strands.models import BedrockModel, CacheConfig
 
 from helpers.horcrux.bill import price_of
 from helpers.horcrux.boundary import choice_of
-from helpers.models import Meter, ToolCall, scripted
+from helpers.kit import Meter, ToolCall, scripted
 
 
 def test_one_argument_puts_a_cache_point_after_the_conversation():

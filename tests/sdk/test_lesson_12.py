@@ -4,7 +4,7 @@ from pydantic import BaseModel
 from strands import Agent
 from strands.multiagent import GraphBuilder, Status
 
-from helpers.models import Meter, scripted
+from helpers.kit import Meter, scripted
 
 
 class Ids(BaseModel):

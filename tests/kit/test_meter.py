@@ -4,7 +4,7 @@ import pytest
 from strands import Agent, tool
 from strands.multiagent import GraphBuilder
 
-from helpers.models import Meter, ToolCall, scripted
+from helpers.kit import Meter, ToolCall, scripted
 
 
 def agent(name, model=None, **options):
@@ -69,11 +69,10 @@ def test_each_meter_holds_only_its_own_block():
     assert len(outer.calls[0].request.messages) == 1
 
 
-def test_nameless_agents_can_be_named_by_their_system_prompt():
-    with Meter(names={"You link.": "link_issues"}) as meter:
-        agent(None, system_prompt="You link.")("Go.")
+def test_a_nameless_agent_is_called_agent():
+    with Meter() as meter:
         agent(None)("Go.")
-    assert [call.agent for call in meter.calls] == ["link_issues", "agent"]
+    assert [call.agent for call in meter.calls] == ["agent"]
 
 
 def test_an_empty_meter_gives_empty_tables():

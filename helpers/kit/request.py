@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from strands.types.content import ContentBlock, Message, Messages
+from strands.types.event_loop import Usage
 from strands.types.tools import ToolSpec
+
+CHARACTERS_PER_TOKEN = 4  # The SDK's own estimate for text.
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Request:
-    """All that a model is sent in one call, and so all that the stand-in knows."""
+    """All that a model is sent in one call, and so all that a scripted one knows."""
 
     system: str
     messages: Messages
@@ -100,6 +103,33 @@ Rule = Callable[[Request], Answer]
 
 def text_of(message: Message) -> str:
     return "\n".join(block["text"] for block in message["content"] if "text" in block)
+
+
+def count_tokens(text: str) -> int:
+    return -(-len(text) // CHARACTERS_PER_TOKEN)
+
+
+def input_tokens(request: Request) -> int:
+    """Count the system prompt, the tool descriptions and every message, each by itself."""
+    blocks = [block for message in request.messages for block in message["content"]]
+    return (
+        count_tokens(request.system)
+        + sum(count_tokens(json.dumps(tool, ensure_ascii=False)) for tool in request.tools)
+        + sum(count_tokens(block["text"]) for block in blocks if "text" in block)
+        + sum(
+            count_tokens(json.dumps(block, ensure_ascii=False, default=str))
+            for block in blocks
+            if "toolUse" in block or "toolResult" in block
+        )
+    )
+
+
+def usage_of(sent: int, written: int) -> Usage:
+    return Usage(inputTokens=sent, outputTokens=written, totalTokens=sent + written)
+
+
+def estimate_usage(request: Request, reply: Reply) -> Usage:
+    return usage_of(input_tokens(request), count_tokens(str(reply)))
 
 
 def _tool_text(tool: ToolSpec) -> str:

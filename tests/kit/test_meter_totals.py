@@ -6,36 +6,19 @@ import pytest
 from strands import Agent
 from strands.multiagent import GraphBuilder, Swarm
 
-from helpers.models import Meter, ToolCall
-from helpers.models.metered import Backend, MeteredModel
-from helpers.models.skills import follow
-from helpers.models.stand_in_model import StandIn
-
-
-class Biller(StandIn):
-    """Bills amounts that cannot be worked out from the request, and keeps its own books."""
-
-    def __init__(self, script, books):
-        super().__init__(follow(script))
-        self.books = books
-
-    async def stream(self, *args, **kwargs):
-        async for event in super().stream(*args, **kwargs):
-            if "metadata" in event:
-                sent, written = random.Random(len(self.books)).sample(range(1, 5000), 2)
-                self.books.append((sent, written))
-                usage = {
-                    "inputTokens": sent,
-                    "outputTokens": written,
-                    "totalTokens": sent + written,
-                }
-                event["metadata"]["usage"] = usage
-            yield event
+from helpers.kit import Meter, ToolCall, list_price, metered, scripted
+from tests.kit.stranger import Stranger
 
 
 def agent(name, books, *script):
-    backend = Backend("stand-in", Biller(script or ["Done."], books))
-    return Agent(name=name, model=MeteredModel(lambda: backend), callback_handler=None)
+    """Its model bills amounts that cannot be worked out from the request, and keeps its books."""
+
+    def bill():
+        books.append(tuple(random.Random(len(books)).sample(range(1, 5000), 2)))
+        return books[-1]
+
+    model = Stranger(scripted(*script or ["Done."]).rule, bill)
+    return Agent(name=name, model=metered(model, price=list_price()), callback_handler=None)
 
 
 def hand_to(name):
