@@ -2,19 +2,21 @@
 
 import ast
 import inspect
+import re
 import textwrap
 
 from helpers.paths import NOTEBOOKS
 from tests.lessons import code_cells, read
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+SUBJECT = re.compile(r"(?<![\w.])(kit|models|display|releases|inbox|horcrux)\.(?=\w)")
 
 
 def without_docstrings(definition):
     for node in ast.walk(definition):
         if isinstance(node, DEFINITIONS) and ast.get_docstring(node):
             node.body = node.body[1:] or [ast.Pass()]
-    return ast.unparse(definition)
+    return SUBJECT.sub("", ast.unparse(definition))
 
 
 def assert_taught(lesson, *helpers):

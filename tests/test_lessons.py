@@ -71,6 +71,12 @@ def test_each_exercise_has_a_hint_and_a_solution(lesson):
     assert f"solutions/{lesson.stem}.md" in prose
 
 
+def test_no_stored_cell_misses_its_recording(lesson):
+    for cell in code_cells(read(lesson)):
+        if "unrecorded" not in cell.metadata.get("tags", ()):
+            assert "The recording has no reply" not in printed(cell), cell.source
+
+
 def test_lesson_is_portable(lesson):
     for cell in code_cells(read(lesson)):
         assert not re.search(r"^\s*[!%]", cell.source, re.MULTILINE), "a shell escape or magic"
