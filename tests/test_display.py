@@ -6,10 +6,18 @@ from strands import Agent
 from strands.multiagent import GraphBuilder, Swarm
 
 from helpers.checks import exercise, expect
-from helpers.display import draw_cost, draw_run, draw_timeline, explore, step_through
-from helpers.display.layout import columns
-from helpers.display.topology import read_diagram
-from helpers.kit import Meter, ToolCall, scripted
+from helpers.kit import (
+    Meter,
+    ToolCall,
+    draw_cost,
+    draw_run,
+    draw_timeline,
+    explore,
+    scripted,
+    step_through,
+)
+from helpers.kit.diagrams import columns
+from helpers.kit.topology import read_diagram
 from helpers.models import is_live, using
 
 

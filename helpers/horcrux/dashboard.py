@@ -7,7 +7,6 @@ from typing import Any
 import ipywidgets as widgets
 from strands.models import Model
 
-from helpers.display import Panel
 from helpers.errors import CourseError
 from helpers.horcrux import prompts
 from helpers.horcrux.drawing import draw_board
@@ -15,6 +14,7 @@ from helpers.horcrux.match import Match
 from helpers.horcrux.rules import ACTIONS, HARRY, PLACES, TURNS, Move
 from helpers.horcrux.rungs import RUNGS
 from helpers.horcrux.tracker import Tracker
+from helpers.kit import Panel
 from helpers.models import stand_in
 
 SHOWN_EVENTS = 4

@@ -8,7 +8,13 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
-from helpers.display.picture import (
+from helpers.horcrux.beliefs import Belief
+from helpers.horcrux.bill import Charge
+from helpers.horcrux.calibration import Band
+from helpers.horcrux.match import Match
+from helpers.horcrux.results import Results
+from helpers.horcrux.rules import HARRY, PLACES, REGIONS, VOLDEMORT
+from helpers.kit.pictures import (
     BLUE,
     GREEN,
     GREY,
@@ -21,12 +27,6 @@ from helpers.display.picture import (
     canvas,
     picture,
 )
-from helpers.horcrux.beliefs import Belief
-from helpers.horcrux.bill import Charge
-from helpers.horcrux.calibration import Band
-from helpers.horcrux.match import Match
-from helpers.horcrux.results import Results
-from helpers.horcrux.rules import HARRY, PLACES, REGIONS, VOLDEMORT
 
 LINES: dict[str, dict[str, Any]] = {
     HARRY: {"color": BLUE},

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import PercentFormatter
 
-from helpers.display import Picture, draw_diagram, picture
-from helpers.display.picture import BLUE, GREY, INK, ORANGE
-from helpers.kit import Meter
+from helpers.kit import Meter, Picture, draw_diagram, picture
+from helpers.kit.pictures import BLUE, GREY, INK, ORANGE
 
 
 def draw_route(specialists: Sequence[str], meter: Meter) -> Picture:

@@ -9,7 +9,7 @@ from strands.hooks import BeforeNodeCallEvent
 from strands.multiagent import Status, Swarm
 from strands.multiagent.swarm import SwarmState
 
-from helpers.display.handoffs import OUTCOMES, draw_turns, outcomes
+from helpers.display import OUTCOMES, draw_turns, outcomes
 from helpers.handoffs import agents_following
 from helpers.kit import Meter, scripted
 

@@ -1,17 +1,20 @@
 """Boxes and arrows, with the path that a run took."""
 
 import itertools
+import math
 import textwrap
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
 
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
-from helpers.display import layout
-from helpers.display.picture import BLUE, GREY, INK, RED, Picture, canvas
+from .pictures import BLUE, GREY, INK, RED, Picture, canvas, keep_as_text
 
 Edge = tuple[str, str]
+Positions = dict[str, tuple[float, float]]  # As fractions of the picture.
 BOX_INCHES = (1.55, 0.56)
 MOST_LISTED_STEPS = 3
 
@@ -33,7 +36,7 @@ class Diagram:
         """In inches."""
         if self.ring:
             return 1.9 if len(self.nodes) <= 2 else 3.0
-        rows = max(map(len, layout.columns(self.nodes, self.edges)))
+        rows = max(map(len, columns(self.nodes, self.edges)))
         return max(2.1, 0.6 + 0.75 * rows)
 
 
@@ -60,8 +63,8 @@ def draw(diagram: Diagram, ax: Axes | None = None) -> Picture:
     ax.set(xlim=(0, 1), ylim=(0, 1))
     ax.set_axis_off()
     ax.set_title(diagram.title, y=1)
-    layers = layout.columns(diagram.nodes, diagram.edges)
-    at = layout.ring(diagram.nodes) if diagram.ring else layout.left_to_right(layers)
+    layers = columns(diagram.nodes, diagram.edges)
+    at = in_a_ring(diagram.nodes) if diagram.ring else left_to_right(layers)
     inches = ax.get_position().size * figure.get_size_inches()
     width = min(BOX_INCHES[0] / inches[0], 1 if diagram.ring else 0.76 / len(layers))
     size = (width, BOX_INCHES[1] / inches[1])
@@ -88,6 +91,7 @@ def draw(diagram: Diagram, ax: Axes | None = None) -> Picture:
         )
     if diagram.conditional:
         ax.text(1, 0, "dashed: has a condition", color=GREY, size=8, ha="right", va="bottom")
+    keep_as_text(ax)
     return figure
 
 
@@ -131,7 +135,7 @@ def _box(
     return box
 
 
-def _bend(diagram: Diagram, edge: Edge, at: layout.Positions, inches: Sequence[float]) -> float:
+def _bend(diagram: Diagram, edge: Edge, at: Positions, inches: Sequence[float]) -> float:
     """Curve an arrow that would lie on its opposite, or pass through another box."""
     (x1, y1), (x2, y2) = at[edge[0]], at[edge[1]]
     length = max(((x2 - x1) * inches[0]) ** 2 + ((y2 - y1) * inches[1]) ** 2, 0.01) ** 0.5
@@ -147,3 +151,45 @@ def _bend(diagram: Diagram, edge: Edge, at: layout.Positions, inches: Sequence[f
         room = (middle if side > 0 else 1 - middle) * inches[1] - 0.08 if x1 < x2 else rise
         return float(side * 2 * min(rise, room) / length)
     return float(-0.35 / length) if edge[::-1] in diagram.edges else 0.0
+
+
+def columns(nodes: Sequence[str], edges: Sequence[tuple[str, str]]) -> list[list[str]]:
+    """Put each node one column after its last input. An edge that closes a loop does not count."""
+    inputs: dict[str, list[str]] = {node: [] for node in nodes}
+    seen: set[str] = set()
+
+    def visit(node: str, trail: tuple[str, ...]) -> None:
+        seen.add(node)
+        for target in (b for a, b in edges if a == node and b not in trail):
+            inputs[target].append(node)
+            if target not in seen:
+                visit(target, (*trail, target))
+
+    targets = {target for _, target in edges}
+    for node in sorted(nodes, key=lambda node: node in targets):
+        if node not in seen:
+            visit(node, (node,))
+    depth: dict[str, int] = {}
+    for node in TopologicalSorter(inputs).static_order():
+        depth[node] = max((depth[source] + 1 for source in inputs[node]), default=0)
+    by_depth = defaultdict(list)
+    for node in nodes:
+        by_depth[depth[node]].append(node)
+    return [by_depth[number] for number in sorted(by_depth)]
+
+
+def left_to_right(layers: Sequence[Sequence[str]]) -> Positions:
+    return {
+        node: ((column + 0.5) / len(layers), 1 - (row + 0.5) / len(layer))
+        for column, layer in enumerate(layers)
+        for row, node in enumerate(layer)
+    }
+
+
+def in_a_ring(nodes: Sequence[str]) -> Positions:
+    """Clockwise, starting on the left."""
+    angles = [math.pi - 2 * math.pi * number / len(nodes) for number in range(len(nodes))]
+    return {
+        node: (0.5 + 0.31 * math.cos(angle), 0.5 + 0.36 * math.sin(angle))
+        for node, angle in zip(nodes, angles, strict=True)
+    }

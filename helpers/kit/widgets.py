@@ -7,7 +7,8 @@ from typing import Any
 import ipywidgets as widgets
 import pandas as pd
 
-from helpers.display.picture import Picture
+from .meter import Meter
+from .pictures import Picture
 
 View = Picture | pd.DataFrame | str
 _TEXT_STYLE = (
@@ -78,6 +79,24 @@ def explore(draw: Callable[..., View | Sequence[View]], **controls: Any) -> Pane
         control.observe(redraw, "value")
     redraw()
     return panel
+
+
+def step_through(meter: Meter, start_at: str | None = None) -> Panel:
+    """Show exactly what each call was sent and what it replied, from `start_at`'s first call."""
+    calls = meter.calls
+
+    def describe(call: int) -> str:
+        if not calls:
+            return "This meter recorded no calls."
+        shown = calls[call - 1]
+        return (
+            f"Call {call} of {len(calls)}: {shown.agent}\n\n"
+            f"--- sent ({shown.input_tokens:,} tokens) ---\n{shown.request}\n\n"
+            f"--- reply ({shown.output_tokens:,} tokens) ---\n{shown.error or shown.reply}"
+        )
+
+    first = next((n for n, call in enumerate(calls, 1) if call.agent == start_at), 1)
+    return explore(describe, call=widgets.IntSlider(first, min=1, max=max(len(calls), 1)))
 
 
 def _control(name: str, given: Any) -> widgets.Widget:

@@ -1,4 +1,4 @@
-"""Pictures of a swarm's turns, and of what loop detection does to them."""
+"""The course's pictures: the kit's, a swarm's turns, and what loop detection does to them."""
 
 from collections.abc import Collection
 
@@ -9,7 +9,34 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from strands.multiagent import Status, Swarm
 
-from helpers.display.picture import BLUE, GREEN, INK, PALE, RED, SKY, YELLOW, Picture, picture
+from helpers.kit import (
+    Panel,
+    Picture,
+    draw_cost,
+    draw_diagram,
+    draw_run,
+    draw_timeline,
+    draw_topology,
+    explore,
+    picture,
+    step_through,
+)
+from helpers.kit.pictures import BLUE, GREEN, INK, PALE, RED, SKY, YELLOW
+
+__all__ = [
+    "Panel",
+    "Picture",
+    "draw_cost",
+    "draw_detection",
+    "draw_diagram",
+    "draw_run",
+    "draw_timeline",
+    "draw_topology",
+    "draw_turns",
+    "explore",
+    "picture",
+    "step_through",
+]
 
 OUTCOMES = {
     "loop caught": SKY,

@@ -9,10 +9,9 @@ from strands import Agent
 from strands.multiagent import Swarm
 from strands.multiagent.graph import Graph, GraphEdge
 
-from helpers.display.bills import agents_in, draw_timeline
-from helpers.display.diagram import Diagram, Edge, draw
-from helpers.display.picture import Picture, picture
-from helpers.kit import Meter
+from .diagrams import Diagram, Edge, draw
+from .meter import Meter
+from .pictures import Picture, agents_in, draw_timeline, picture
 
 System = Graph | Swarm | Agent | Sequence[Mapping[str, Any]]
 
