@@ -31,9 +31,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows has a legacy code page.
-    # The SDK imports jsonschema, which spends a second building this package's grammar for IRIs
-    # if JupyterLab has installed it. No command checks an IRI, so treat it as not installed.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         status: int = args.run(args) or 0
         sys.stdout.flush()

@@ -1,6 +1,7 @@
 """A learner's own copy of the lessons."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from helpers.errors import CourseError
 from helpers.paths import IS_CHECKOUT, NOTEBOOKS
@@ -27,16 +28,22 @@ def copy_lessons(folder: Path) -> tuple[list[Path], list[Path]]:
         for path in course_files():
             ours, theirs = (NOTEBOOKS / path).read_bytes(), folder / path
             theirs.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                with theirs.open("xb") as file:
-                    file.write(ours)
+            if not theirs.exists():
+                _create(theirs, ours)
                 copied.append(path)
-            except FileExistsError:
-                if theirs.read_bytes() != ours:
-                    differing.append(path)
+            elif theirs.read_bytes() != ours:
+                differing.append(path)
     except OSError as error:
         raise CourseError(f"Cannot copy the lessons into {folder}: {error.strerror}.") from error
     return copied, differing
+
+
+def _create(file: Path, content: bytes) -> None:
+    """Written aside and then moved, so that a full disk or a kill leaves no half of a file."""
+    with TemporaryDirectory(dir=file.parent, prefix=".") as aside:
+        draft = Path(aside, file.name)
+        draft.write_bytes(content)
+        draft.rename(file)
 
 
 def default_folder() -> Path:

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import urllib.error
@@ -9,7 +10,7 @@ from helpers import workspace
 from helpers.cli import main
 from helpers.paths import NOTEBOOKS
 from helpers.workspace import FIRST_LESSON
-from tests.lab_server import fetch, lab
+from tests.lab_server import COMMAND, fetch, lab
 from tests.lessons import LESSONS
 
 
@@ -37,6 +38,24 @@ def test_init_keeps_an_edited_lesson_and_restores_a_missing_one(tmp_path, capsys
     assert (tmp_path / FIRST_LESSON).read_bytes() == b"my work"
     assert missing.exists()
     assert f"Kept your {FIRST_LESSON}" in capsys.readouterr().out
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sets a POSIX limit")
+def test_a_failed_write_leaves_no_half_notebook(tmp_path):
+    import resource
+
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    full = subprocess.run(
+        [*COMMAND, "init", str(tmp_path)],
+        preexec_fn=small_disk,
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
+        capture_output=True,
+    )
+    assert b"Cannot copy the lessons" in full.stderr
+    assert main(["init", str(tmp_path)]) == 0
+    assert (tmp_path / FIRST_LESSON).read_bytes() == LESSONS[0].read_bytes()
 
 
 def test_init_into_a_file_names_the_cause(tmp_path, capsys):

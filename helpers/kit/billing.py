@@ -19,9 +19,9 @@ from strands.vended_plugins.cost_estimator import GenAIPricesEstimator, ModelPri
 from . import caps
 from .errors import Refused, Stopped
 from .events import Event, stop_reason, to_reasoning, to_reply, to_usage
-from .meter import Call, Meter, Watchers
+from .meter import Call, Flight, Meter
 from .model import AnyModel, Events, Question, events_in, wrap
-from .request import count_tokens, estimate_usage, usage_of
+from .request import count_tokens, input_tokens, usage_of
 from .schemas import ask
 
 SONNET = "global.anthropic.claude-sonnet-4-6"
@@ -115,54 +115,42 @@ def metered(
 
 async def billed(question: Question, reply: Events, tariff: Tariff, *more: Meter) -> Events:
     """Pass `reply` on as it arrives, and account for the call however it ends."""
-    watchers = Watchers(question.agent, *more)
-    rates = _rates(watchers, tariff)
-    try:
+    with Flight(question.agent, *more) as flight:
+        rates = _rates(flight, tariff)
         worst = _worst_usage(question, tariff) if rates else None
         most = {cap: rate(worst) if worst else math.inf for cap, rate in rates.items()}
-        with watchers:
-            await caps.reserve(most)
-    except Refused as refusal:
-        watchers.note(refusal)
-        raise
-    items: list[Event] = []
-    start, error = time.perf_counter(), None
-    try:
-        async with aclosing(reply):
-            while True:
-                with watchers:
-                    item = await anext(reply, None)
-                if item is None:
-                    break
-                items.append(item)
-                yield item
-    except BaseException as raised:
-        error = raised
-        raise
-    finally:
-        events = events_in(question, items)
-        usage = to_usage(events)
-        is_estimate = not usage and not tariff.simulated and _was_paid_for(events, error)
-        usage = usage or (_estimate(question, events) if is_estimate else usage_of(0, 0))
-        counted = usage
-        if is_estimate:
-            counted = _at_most(
-                usage, worst if question.schema and not stop_reason(events) else None
-            )
-        caps.settle(most, {cap: rate(counted) for cap, rate in rates.items()})
-        is_bad_output = question.schema and isinstance(error, ValueError)
-        if isinstance(error, Exception) and not (tariff.simulated or is_bad_output):
-            watchers.note(error)
-        if isinstance(error, Stopped) or not isinstance(error, Refused):
-            call = _call(question, tariff, events, usage, is_estimate, start, error)
-            watchers.record(call)
-            question.on_billed(call)
+        try:
+            await flight.unless_stopped(partial(caps.reserve, most))
+        except Refused as refusal:
+            flight.note(refusal)
+            raise
+        items: list[Event] = []
+        start, error, next_item = time.perf_counter(), None, partial(anext, reply, None)
+        try:
+            async with aclosing(reply):
+                while (item := await flight.unless_stopped(next_item)) is not None:
+                    items.append(item)
+                    yield item
+        except BaseException as raised:
+            error = raised
+            raise
+        finally:
+            events = events_in(question, items)
+            usage, counted = _usage(question, events, error, tariff, worst)
+            caps.settle(most, {cap: rate(counted) for cap, rate in rates.items()})
+            is_bad_output = question.schema and isinstance(error, ValueError)
+            if isinstance(error, Exception) and not (tariff.simulated or is_bad_output):
+                flight.note(error)
+            if isinstance(error, Stopped) or not isinstance(error, Refused):
+                call = _call(question, tariff, events, usage, usage != counted, start, error)
+                flight.record(call)
+                question.on_billed(call)
 
 
-def _rates(watchers: Watchers, tariff: Tariff) -> dict[caps.Cap, Callable[[Usage], Any]]:
+def _rates(flight: Flight, tariff: Tariff) -> dict[caps.Cap, Callable[[Usage], Any]]:
     """Each cap that applies, with what some usage counts against it."""
     rates: dict[caps.Cap, Callable[[Usage], Any]] = {}
-    for meter in watchers.meters:
+    for meter in flight.meters:
         if meter.dollar_cap and tariff.capped_usd:
             rates[meter.dollar_cap] = tariff.capped_usd
         if meter.token_cap and tariff.caps_tokens:
@@ -189,16 +177,25 @@ def _was_paid_for(events: list[Event], error: BaseException | None) -> bool:
     return gave_up or is_bad_output or ("Timeout" in kind and "Connect" not in kind)
 
 
-def _estimate(question: Question, events: list[Event]) -> Usage:
-    usage = estimate_usage(question.request, to_reply(events))
+def _usage(
+    question: Question,
+    events: list[Event],
+    error: BaseException | None,
+    tariff: Tariff,
+    worst: Usage | None,
+) -> tuple[Usage, Usage]:
+    """What goes on the bill, and what counts against a cap: more, if the first is an estimate."""
+    if usage := to_usage(events):
+        return usage, usage
+    if tariff.simulated or not _was_paid_for(events, error):
+        return usage_of(0, 0), usage_of(0, 0)
     thought = sum(count_tokens(block.get("text", "")) for block in to_reasoning(events))
-    return usage_of(usage["inputTokens"], usage["outputTokens"] + thought)
-
-
-def _at_most(estimate: Usage, unseen: Usage | None) -> Usage:
-    """What an estimate counts against a cap. An unseen reply may have been the longest."""
-    written = unseen["outputTokens"] if unseen else ESTIMATE_MARGIN * estimate["outputTokens"]
-    return usage_of(ESTIMATE_MARGIN * estimate["inputTokens"], written)
+    sent = input_tokens(question.request)
+    written = count_tokens(str(to_reply(events))) + thought
+    most_written = ESTIMATE_MARGIN * written
+    if worst and question.schema and not stop_reason(events):  # We never saw the reply itself.
+        most_written = worst["outputTokens"]
+    return usage_of(sent, written), usage_of(ESTIMATE_MARGIN * sent, most_written)
 
 
 def _call(

@@ -62,18 +62,18 @@ def to_blocks(events: Iterable[Event]) -> list[Block]:
     """The text and the tool calls, split and ordered as the SDK would, unfinished ones too."""
     blocks: list[Block] = []
     text, call = "", None
-    closed: list[Event] = [*events, {"contentBlockStop": {}}]
-    for event in closed:
-        if use := event.get("contentBlockStart", {}).get("start", {}).get("toolUse"):
+    for event in events:
+        if "contentBlockDelta" in event:
+            delta = event["contentBlockDelta"]["delta"]
+            text += delta.get("text", "")
+            if call and "toolUse" in delta:
+                call.input += delta["toolUse"].get("input", "")
+        elif use := event.get("contentBlockStart", {}).get("start", {}).get("toolUse"):
             call = ToolBlock(use.get("name"), use.get("toolUseId"))
-        delta = event.get("contentBlockDelta", {}).get("delta", {})
-        text += delta.get("text", "")
-        if call and "toolUse" in delta:
-            call.input += delta["toolUse"].get("input", "")
-        if "contentBlockStop" in event:
+        elif "contentBlockStop" in event:
             blocks += [block for block in (call, text) if block]
             text, call = "", None
-    return blocks
+    return blocks + [block for block in (call, text) if block]
 
 
 def to_reply(events: Iterable[Event]) -> Reply:
@@ -98,11 +98,10 @@ def to_reasoning(events: Iterable[Event]) -> list[dict[str, Any]]:
     return [thought for thought in thoughts if thought]
 
 
-def to_usage(events: Iterable[Event]) -> Usage | None:
+def to_usage(events: Sequence[Event]) -> Usage | None:
     """The provider's count, or None if it gave no whole one."""
-    usage: Any = {}
-    for event in events:
-        usage = event.get("metadata", {}).get("usage") or usage
+    counts = (event["metadata"].get("usage") for event in reversed(events) if "metadata" in event)
+    usage: Any = next(filter(None, counts), {})
     sent, written, total = map(usage.get, ("inputTokens", "outputTokens", "totalTokens"))
     if sent is not None and written is None and total:
         written = total - sent
@@ -111,8 +110,9 @@ def to_usage(events: Iterable[Event]) -> Usage | None:
     return cast(Usage, {**usage, "outputTokens": written, "totalTokens": total})
 
 
-def stop_reason(events: Iterable[Event]) -> str | None:
-    return next((e["messageStop"]["stopReason"] for e in events if "messageStop" in e), None)
+def stop_reason(events: Sequence[Event]) -> str | None:
+    stops = (event["messageStop"] for event in reversed(events) if "messageStop" in event)
+    return next((stop["stopReason"] for stop in stops), None)
 
 
 def _arguments(text: str) -> Any:

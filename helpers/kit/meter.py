@@ -2,8 +2,9 @@
 
 import asyncio
 import math
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self, cast
+from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 from opentelemetry import context
 from strands import Agent
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 # does, and Strands has it follow threads and thread pools too.
 _OPEN = context.create_key("open meters")
 _SDK_TRIES_AGAIN = (RetryableModelException, ContextWindowOverflowException)
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ class Meter:
         self.stopped = False
         self._calls: list[Call] = []
         self._problems: list[Exception] = []
-        self._waiting: set[asyncio.Task[object]] = set()
+        self._in_flight: set[Flight] = set()
         self._retrying: dict[Agent, Exception] = {}  # Problems that a retry may yet cure.
 
     def __enter__(self) -> Self:
@@ -85,14 +88,10 @@ class Meter:
     def stop(self) -> None:
         """Drop the calls in flight, and refuse any more. Safe in any thread or signal handler."""
         self.stopped = True
-        for task in list(self._waiting):
-            task.get_loop().call_soon_threadsafe(self._cancel, task)
+        for flight in list(self._in_flight):
+            flight.stop()
         for agent in list(self._retrying):
             agent.cancel()
-
-    def _cancel(self, task: asyncio.Task[object]) -> None:
-        if task in self._waiting and not task.cancelling():
-            task.cancel()
 
     @property
     def problems(self) -> list[Exception]:
@@ -175,29 +174,47 @@ def open_meters() -> tuple[Meter, ...]:
 
 def note_problem(error: Exception) -> None:
     """Add to the open meters' `problems`."""
-    Watchers(None).note(error)
+    for meter in open_meters():
+        meter._problems.append(error)
 
 
-class Watchers:
-    """The meters that are open as one call starts. As a `with` block, it is a wait they can end."""
+class Flight:
+    """One call from start to end, with the meters that were open as it started."""
 
     def __init__(self, agent: Agent | None, *more: Meter) -> None:
         self.agent = agent
         self.meters = list(dict.fromkeys([*more, *open_meters()]))
+        self._loop = asyncio.get_running_loop()
+        self._waiter: asyncio.Task[object] | None = None
+        self._stopped = False
 
-    def __enter__(self) -> None:
-        self._task = cast(asyncio.Task[object], asyncio.current_task())
+    def __enter__(self) -> Self:
         for meter in self.meters:
-            meter._waiting.add(self._task)
-        if any(meter.stopped for meter in self.meters):
-            self.__exit__(Stopped)
+            meter._in_flight.add(self)
+            self._stopped |= meter.stopped
+        return self
 
-    def __exit__(self, raised: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, *exception: object) -> None:
         for meter in self.meters:
-            meter._waiting.discard(self._task)
-        if raised in (Stopped, asyncio.CancelledError) and any(m.stopped for m in self.meters):
-            self._task.uncancel()
-            raise Stopped("The run was stopped, so it calls its model no more.") from None
+            meter._in_flight.discard(self)
+
+    async def unless_stopped(self, work: Callable[[], Awaitable[Result]]) -> Result:
+        if not self._stopped:
+            self._waiter = waiter = asyncio.current_task(self._loop)
+            try:
+                return await work()
+            except asyncio.CancelledError:
+                if not (self._stopped and waiter):
+                    raise
+                waiter.uncancel()
+            finally:
+                self._waiter = None
+        raise Stopped("The run was stopped, so it calls its model no more.")
+
+    def stop(self) -> None:
+        if not self._stopped:
+            self._stopped = True
+            self._loop.call_soon_threadsafe(lambda: self._waiter and self._waiter.cancel())
 
     def record(self, call: Call) -> None:
         for meter in reversed(self.meters):
