@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--pattern", choices=PATTERNS, default=PATTERNS[0], help="default: capstone"
     )
+    parser.add_argument("--path", metavar="DIR", default="", help="only changes under this folder")
     parser.add_argument("--json", action="store_true", help="add the flags and the bill, as JSON")
 
 
@@ -34,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
 def _print_notes(args: argparse.Namespace) -> None:
     from helpers.releases.git import Repository
 
-    repository = Repository(args.repo)
+    repository = Repository(args.repo, args.path)
     with ThreadPoolExecutor(1) as git:  # git reads while the SDK loads.
         # Only the all-agent pipelines show line counts to their agents.
         reading = git.submit(repository.release, args.start, args.end, args.pattern != "capstone")

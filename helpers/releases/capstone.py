@@ -64,7 +64,7 @@ def breaking_changes(changes: Sequence[Change], prompt: str) -> str:
     """Those that a rule flagged, and those that the judge adds."""
     judgement = judgement_in(prompt)
     added = judgement.breaking if judgement else []
-    return advice_of(c for c in changes if c.breaking or c.id in added) or "none"
+    return advice_of(c for c in changes if c.breaking or c.key in added) or "none"
 
 
 def checked_notes(changes: Sequence[Change], remote: str | None, prompt: str) -> str:

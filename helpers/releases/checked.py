@@ -5,7 +5,7 @@ So whatever a model replies, it cannot drop a change, lower a flag, or add an id
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from helpers.releases.drafts import Draft
 from helpers.releases.evidence import Change
@@ -18,7 +18,6 @@ from helpers.releases.markdown import (
     SECURITY,
     bullet,
     denies,
-    escape,
     section_named,
     sections,
     unescape,
@@ -46,18 +45,23 @@ class Suggestions:
 def checked_draft(changes: Iterable[Change], said: Suggestions, remote: str | None) -> Draft:
     draft: Draft = {heading: [] for heading in SECTIONS}
     for change in changes:
-        line = bullet(change, remote, _vetted(said.titles.get(change.id), change.title, change))
-        headings = []
-        if change.breaking or change.id in said.breaking:
-            headings.append(BREAKING)
-            draft[BREAKING].append(line if change.breaking else f"{line}. {BY_A_MODEL}")
-            if step := _vetted(said.steps.get(change.id), change.advice, change):
-                draft[MIGRATION].append(bullet(change, remote, step))
-        if change.security or change.id in said.security:
-            headings.append(SECURITY)
-            draft[SECURITY].append(_with_reason(line, change))
-        if not headings:
-            draft[change.section].append(line)
+        title = vetted(said.titles.get(change.key), change.title, change)
+        breaks = change.breaking or change.key in said.breaking
+        secures = change.security or change.key in said.security
+        if breaks:
+            draft[BREAKING].append(
+                bullet(change, remote, title, BY_A_MODEL * (not change.breaking))
+            )
+            steps = change.steps
+            if len(steps) < 2:  # One line from a model cannot stand for several steps.
+                steps = [vetted(said.steps.get(change.key), "".join(steps), change)]
+            draft[MIGRATION] += [bullet(change, remote, step) for step in steps if step]
+        if secures:
+            repeats = change.security in f"{change.commit.subject} {change.title}"
+            reason = BY_A_MODEL if not change.security else "" if repeats else change.security
+            draft[SECURITY].append(bullet(change, remote, title, reason))
+        if not (breaks or secures):
+            draft[change.section].append(bullet(change, remote, title))
     return draft
 
 
@@ -76,23 +80,16 @@ def suggestions_in(markdown: str) -> Suggestions:
     return Suggestions(titles, under[MIGRATION], under[BREAKING], under[SECURITY])
 
 
-def _vetted(suggested: str | None, own: str, change: Change) -> str:
+def vetted(suggested: str | None, own: str, change: Change) -> str:
     """A model's words for a change if they pass, and else the commit's own."""
     if not suggested or max(len(suggested), len(own)) > LONGEST_TEXT:
         return own
     if suggested.casefold() == own.casefold():
         return suggested
-    message = change.commit.message.casefold()
+    source = replace(change.commit, body=f"{change.commit.body}\n{change.body}")
+    message = source.words.casefold()
     on_topic = any(word in message for word in _WORD.findall(suggested.casefold()))
     # "Issue 99" and "since 3.0" are inventions too, though no id.
     new_numbers = {*_NUMBER.findall(suggested)} - {*_NUMBER.findall(message)}
-    invented = Known(Release("", "", "", (change.commit,))).invented(suggested)
+    invented = Known(Release("", "", "", (source,))).invented(suggested)
     return suggested if on_topic and not new_numbers and not invented else own
-
-
-def _with_reason(line: str, change: Change) -> str:
-    if not change.security:
-        return f"{line}. {BY_A_MODEL}"
-    return (
-        line if change.security in change.commit.subject else f"{line}. {escape(change.security)}"
-    )

@@ -7,7 +7,10 @@ from helpers.releases.checked import LONGEST_TEXT
 from helpers.releases.evidence import Change
 
 _EXCERPT = 300  # Characters of a body.
-_ENTRY = re.compile(r"^[-* ]{0,4}`?([0-9a-f]{7,64})`?:? +(.+)(?:\n  (\S.*))?", re.MULTILINE)
+_ENTRY = re.compile(
+    r"(?m)^[-*•|#\[(` ]{0,8}(?:\d{1,3}[.)] [*`\[ ]{0,5})?([0-9a-f]{7,64}(?:/\d+)?)[*`\]):]{0,5}"
+    r" +(?:[-–—:|] +)?(.+?)[ |]*$(?:\n  (?!\W*(?:\d+\W+)?[0-9a-f]{7})(\S.*))?"
+)
 
 
 def titles_of(changes: Iterable[Change]) -> str:
@@ -20,22 +23,22 @@ def details_of(changes: Iterable[Change]) -> str:
 
 
 def advice_of(changes: Iterable[Change]) -> str:
-    return "\n".join(_entry(c, c.advice or c.body[:_EXCERPT]) for c in changes)
+    return "\n".join(_entry(c, " ".join(c.steps) or c.body[:_EXCERPT]) for c in changes)
 
 
 def digest_size(change: Change) -> int:
     """At least as many characters as the change takes in any of the three."""
     parts = (
-        change.id,
+        change.key,
         change.title[:LONGEST_TEXT],
-        change.advice[:LONGEST_TEXT] or change.body[:_EXCERPT],
+        " ".join(change.steps)[:LONGEST_TEXT] or change.body[:_EXCERPT],
     )
     return sum(map(len, parts)) + len(" \n  \n")
 
 
 def entries_in(text: str) -> list[tuple[str, str, str]]:
     """The id, line and indented detail of each entry. Whatever else a model wrote is ignored."""
-    return _ENTRY.findall(text)
+    return _ENTRY.findall(text.replace("\r", ""))
 
 
 def lines_in(reply: str) -> dict[str, str]:
@@ -43,5 +46,5 @@ def lines_in(reply: str) -> dict[str, str]:
 
 
 def _entry(change: Change, detail: str = "") -> str:
-    line = f"{change.id} {' '.join(change.title[:LONGEST_TEXT].split())}"
+    line = f"{change.key} {' '.join(change.title[:LONGEST_TEXT].split())}"
     return f"{line}\n  {' '.join(detail[:LONGEST_TEXT].split())}" if detail else line

@@ -1,48 +1,76 @@
-"""What the commits of a range show, by rule: the changes that users will notice, and the flags."""
+"""What a range of commits shows, by rule: the changes that users will notice, and the flags."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 
-from helpers.releases import audience, breaking, security
+from helpers.releases import wording
 from helpers.releases.git import Commit
-from helpers.releases.identifiers import advisories_in, references_in
-from helpers.releases.messages import LABEL, own_words, undecorated
-from helpers.releases.reverts import cancelled, unwrapped
+from helpers.releases.identifiers import HASH, advisories_in, references_in
+from helpers.releases.merges import FORK_MERGE, merged_changes, unwrapped
+from helpers.releases.project_files import CHANGELOG, MANIFEST, News, is_supporting
+from helpers.releases.wording import LABEL, OTHER
 
-FEATURES, FIXES, OTHER = "Features", "Fixes", "Other changes"
+PRIVATE_FORK = "Merged from a private fork, which is how GitHub publishes an advisory's fix."
+BUMP, RELEASE, SUPPORTING = "dependency bump", "release", "tests, docs or tooling"
 
-_FEATURE = re.compile(r"(?:feat(?:ure)?|enh|add|allow|support|implement|introduce|new)(?:s|e?d)?\b")
-_FIX = re.compile(
-    r"(?:(?:bug|hot)?fix|bug|correct|handle|prevent|avoid|stop|resolve|repair|don't|do not)"
-    r"(?:e?s|e?d)?\b"
+_FOR_USERS = {"feat", "feature", "fix", "bugfix", "perf", "security"}
+_NOT_FOR_USERS = {"ci", "doc", "docs", "test", "tests", "tst", "style", "lint", "deps-dev"}
+_TYPES = {*_FOR_USERS, "chore", "refactor", "build"}
+_BULLET = re.compile(r"^[*-] (?=(?:feat|fix|perf)(?:\(.*\))?!?[:：])", re.MULTILINE)
+_GATHERS = re.compile(r"(?i)(?:chore\S* .{0,30}?|weekly )?\b(?:merge|sync|batch|various|misc)\b")
+_NUMBERS = re.compile(r"(?: \(#\d+\)){1,4}$")
+_BOT = re.compile(r"dependabot|renovate|pyup|snyk|greenkeeper|depfu|steward|pre-commit.ci")
+_BUMP = re.compile(
+    r"\b(?:bump|update|upgrade)s? .{0,150}(?:\d|group|dependencies)|autoupdate|lock file"
 )
-_TYPES = {"feat", "feature", "fix", "bugfix", "perf", "chore", "refactor", "build", "security"}
-_MERGE = re.compile(r"Merged? (?:pull request|branch|commit|remote|tag|in |PR |[0-9a-f]{7,} into)")
-_STARTS_WITH_TITLE = re.compile(r"(?!# |\* |Conflicts:|See merge request).")
-_TRAILING_NUMBERS = re.compile(r"(?: \(#\d+\)){1,4}$")
-_CLAIM = re.compile(r"(?:\w+: )?(?:(?:drop|remove)\w* .*support|fix\w* .*(?:CVE|GHSA)-)", re.I)
+_STOP_WORDS = {
+    "the",
+    "and",
+    "for",
+    "with",
+    "when",
+    "that",
+    "fix",
+    "fixed",
+    "add",
+    "added",
+    "now",
+    "not",
+    "from",
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    commit: Commit
+    """One line of the notes."""
+
+    commit: Commit  # A pull request comes as one commit, as if it had been squashed.
     title: str
     section: str
-    breaking: str = ""  # The words that say so.
+    breaking: str = ""  # The words that say so, with a line for each thing that breaks.
     security: str = ""
     advisories: tuple[str, ...] = ()
     references: tuple[str, ...] = ()
     body: str = ""  # In the author's own words.
+    part: int = 0  # Counts the lines of a commit that has several.
 
     @property
     def id(self) -> str:
         return self.commit.id
 
     @property
-    def advice(self) -> str:
-        """What the commit says of its breaking change, if that is more than its title."""
-        return "" if self.breaking in self.commit.subject + self.title else self.breaking
+    def key(self) -> str:
+        """A name that no other change has."""
+        return f"{self.id}/{self.part}" if self.part else self.id
+
+    @property
+    def steps(self) -> list[str]:
+        """What the evidence says of each thing that breaks, if that is more than the title."""
+        said = f"{self.commit.subject} {self.title}"
+        return [step for step in self.breaking.splitlines() if step not in said]
 
     @property
     def flagged(self) -> bool:
@@ -53,6 +81,8 @@ class Change:
 class Evidence:
     changes: list[Change]
     left_out: dict[str, str]  # The reason for each other commit, by id.
+    # Changes that were left out, although their words would have raised a flag.
+    doubts: list[Change] = field(default_factory=list)
 
     @property
     def breaking(self) -> list[Change]:
@@ -69,132 +99,233 @@ class Evidence:
 
 def examine(commits: Sequence[Commit]) -> Evidence:
     """Sort every commit into a change or a reason to leave it out. `commits` is oldest first."""
-    left_out = cancelled(commits)
-    reverted = set(left_out)
-    changes: dict[str, Change] = {}
-    latest: dict[str, str] = {}  # The id of the latest commit with each title.
-    for commit in commits:
-        found = left_out.get(commit.id) or _read(commit)
-        if isinstance(found, Change) and commit.merge:
-            branch = commit.brings or ([latest[found.title]] if found.title in latest else [])
-            found = (
-                "reverted"
-                if branch and reverted.issuperset(branch)
-                else _merge(found, branch, changes)
-            )
-        if isinstance(found, Change):
-            changes[commit.id] = found
+    merged, left_out = merged_changes(commits)
+    read = [change for commit in merged for change in _parts(commit)]
+    reasons = {change.key: _reason(change) for change in read}
+    news, unmatched = _match_news(read, reasons)
+    # Its silence tells something only if most of it could be matched to the history.
+    finished = 2 * len(unmatched) < len(news) and any(n.final for c in merged for n in c.news)
+    listed, dropped = [], []
+    for change in (*read, *unmatched):
+        if change.key in news:
+            listed.append(_with_news(change, news[change.key]))
+        elif reasons[change.key] or (finished and _is_minor(change)):
+            dropped.append(change)
         else:
-            left_out[commit.id] = found
-        if not commit.merge:
-            latest[found.title if isinstance(found, Change) else _title(commit.subject)] = commit.id
-    for repeat in _repeats(list(changes.values())):
-        left_out[changes.pop(repeat.id).id] = "release"
-    return Evidence(list(changes.values()), left_out)
+            listed.append(change)
+    # A release commit's pasted changelog counts only for a flag that nothing else has raised.
+    raised = {flag for change in listed for flag in _flags(change)}
+    listed += [c for c in dropped if reasons[c.key] == RELEASE and not _flags(c) <= raised]
+    ids = {change.id for change in listed}
+    dropped = [change for change in dropped if change.id not in ids]
+    left_out |= {change.id: reasons[change.key] or "not in the changelog" for change in dropped}
+    return Evidence(listed, left_out, [change for change in dropped if change.flagged])
 
 
-def _read(commit: Commit) -> Change | str:
-    """The change that a commit makes for users, or the reason why it makes none."""
-    subject, body = commit.subject, commit.body
-    if commit.merge and _MERGE.match(subject) and _STARTS_WITH_TITLE.match(own_words(body)):
-        subject, _, body = own_words(body).partition("\n")  # The pull request's title.
-    written, subject = subject, undecorated(subject)
-    if audience.is_bump(subject, body, commit.author):
-        if not breaking.marker(subject, ""):
-            return "dependency bump"
-        body = ""
-    body = own_words(body)
-    breaks, secures, advisories = _flags(commit, subject, body)
-    if not (breaks or secures):
-        label = LABEL.match(subject)
-        if audience.is_release(subject):
-            return "release"
-        if not audience.ships(label, commit.files):
-            return "tests, docs or tooling"
-        if audience.is_housekeeping(label):
-            return "housekeeping"
-    headline = f"{commit.subject}\n{written}" if commit.merge else written
-    title, references = _title(written), references_in(f"{headline}\n{body}")
-    section = _section(subject, title)
-    return Change(commit, title, section, breaks, secures, advisories, references, body)
+def _parts(commit: Commit) -> list[Change]:
+    """One change, unless it says that it gathers others, and has features and fixes for bullets."""
+    whole, parts = _read(commit), list[Change]()
+    if _GATHERS.match(commit.subject) and _has_code(commit):
+        rest = replace(commit, merged_as=f"{commit.subject} {commit.merged_as}")
+        for part, bullet in enumerate(_BULLET.split(whole.body)[1:]):
+            subject, _, body = bullet.partition("\n")
+            parts.append(replace(_read(replace(rest, subject=subject, body=body)), part=part))
+            rest = replace(rest, requires="")
+    loses_a_flag = _flags(whole).difference(*map(_flags, parts))
+    return parts if parts and not loses_a_flag else [whole]
 
 
-def _flags(commit: Commit, subject: str, body: str) -> tuple[str, str, tuple[str, ...]]:
-    """The words that make it breaking, those that make it a security fix, and the advisories."""
-    if audience.is_forward_port(commit.subject):
-        return "", "", ()
-    original, undone = unwrapped(subject)
-    if undone:  # Its subject tells what is going away.
-        return breaking.marker(subject, body), "", ()
-    label = LABEL.match(original)
-    breaks = breaking.marker(original, body)
-    if security.is_fork_merge(commit.subject):
-        named = advisories_in(commit.message)
-        return breaks, security.prose(original, body) or security.PRIVATE_FORK, named
-    if not (audience.ships(label, commit.files) or audience.is_release(original)):
-        # A project may state what it supports, or name an advisory, without touching its code.
-        if audience.is_labelled_supporting(label) or not _CLAIM.match(original):
-            return breaks, "", ()
-        body = ""
-    withdrawn = breaking.prose(original, body, strict=audience.is_housekeeping(label))
-    secures, named = security.prose(original, body), security.advisories(original, body)
-    if (withdrawn or secures) and audience.changes_only_packaging(label, commit.files):
-        # What is deprecated or vulnerable there is a build tool's, and no concern of users.
-        withdrawn, secures = withdrawn if breaking.is_about_support(withdrawn) else "", ""
-    news = audience.news_kind(commit.files)
-    if news == "breaking" or (news == "removal" and "deprecat" not in original.lower()):
-        withdrawn = withdrawn or original
-    return breaks or withdrawn, secures or (original if named or news == "security" else ""), named
+def _read(commit: Commit) -> Change:
+    """What a message and a manifest say, whether or not the change turns out to be for users."""
+    written = wording.undecorated(commit.subject)
+    subject, undone = unwrapped(written)
+    body = "" if _is_bump(commit) else wording.own_words(commit.body)  # Another project's notes.
+    marked = wording.marked_breaking(written if undone else subject, body)
+    secures, named = "", tuple[str, ...]()
+    if not undone:  # A revert's subject tells what is going away.
+        marked = marked or wording.withdrawal(subject, body)
+        named = wording.advisories(f"{subject} {commit.merged_as}", body)
+        secures = wording.weakness(subject, body) or (PRIVATE_FORK if _from_fork(commit) else "")
+    title = _title(commit.subject)
+    return Change(
+        commit,
+        title,
+        wording.section_of(written, title.partition(": ")[2]),
+        "\n".join(dict.fromkeys(filter(None, (*marked, commit.requires)))),
+        secures or (subject if named else ""),
+        named,
+        references_in(f"{commit.merged_as}\n{commit.subject}\n{body}"),
+        body,
+    )
 
 
 def _title(subject: str) -> str:
     label = LABEL.match(subject)
     if label and (label["type"].lower() in _TYPES or label["bang"]):
         subject = f"{label['scope']}: {label['title']}" if label["scope"] else label["title"]
-    return _TRAILING_NUMBERS.sub("", subject) or "(no message)"
+    return _NUMBERS.sub("", subject) or "(no message)"
 
 
-def _section(subject: str, title: str) -> str:
-    for words in (subject.lower(), title.lower().partition(": ")[2]):
-        if _FIX.match(words):
-            return FIXES
-        if _FEATURE.match(words):
-            return FEATURES
-    return OTHER
-
-
-def _merge(merge: Change, branch: Sequence[str], changes: dict[str, Change]) -> Change | str:
-    """Keep a merge that says something new. One that repeats a change adds to that change."""
-    merged = [changes[each] for each in branch if each in changes]
-    twins = merged if len(branch) == 1 else [each for each in merged if each.title == merge.title]
-    if twins:
-        twin = twins[0]
-        changes[twin.id] = replace(
-            twin,
-            breaking=twin.breaking or merge.breaking,
-            security=twin.security or merge.security,
-            advisories=tuple(dict.fromkeys(twin.advisories + merge.advisories)),
-            references=tuple(dict.fromkeys(twin.references + merge.references)),
-        )
+def _reason(change: Change) -> str:
+    """Why a change is no news to users, or "" if it may be."""
+    commit = change.commit
+    subject = _NUMBERS.sub("", wording.undecorated(commit.subject))
+    label = LABEL.match(subject)
+    kind, scope = (label["type"].lower(), label["scope"]) if label else ("", "")
+    if commit.requires or _from_fork(commit):
+        return ""
+    if wording.is_forward_port(subject) or (wording.is_plain_merge(subject) and not change.flagged):
         return "merge"
-    has_title = not _MERGE.match(merge.title) and not audience.is_forward_port(merge.commit.subject)
-    return merge if merge.flagged or (has_title and (merged or not branch)) else "merge"
+    if wording.is_release(subject):
+        return RELEASE
+    if change.breaking and wording.marked_breaking(subject, change.body):
+        return ""
+    # A project may state what it supports, or fix an advisory, without touching its code.
+    claims = wording.is_about_support(change.breaking) or (
+        change.advisories and advisories_in(subject)
+    )
+    if _is_bump(commit) and (_by_bot(commit) or not claims):
+        return BUMP
+    if kind in _NOT_FOR_USERS:
+        return SUPPORTING
+    if not (_has_code(commit) or claims or (kind in _FOR_USERS and scope not in _NOT_FOR_USERS)):
+        only_supporting = all(is_supporting(file.path) for file in commit.files)
+        if only_supporting or change.flagged or kind in ("build", "chore"):
+            return SUPPORTING
+    if not change.flagged and wording.is_housekeeping(label["title"] if label else subject):
+        return "housekeeping"
+    return ""
 
 
-def _repeats(changes: list[Change]) -> list[Change]:
-    """The release commits whose pasted changelog raises no flag that other commits lack."""
-    flagged = [change for change in changes if change.flagged]
-    releases = {
-        change.id: change
-        for change in flagged
-        if audience.is_release(undecorated(change.commit.subject))
+def _has_code(commit: Commit) -> bool:
+    """In doubt it has: a commit that was passed on as text may name no files."""
+    return not commit.files or not all(
+        is_supporting(path) or MANIFEST.fullmatch(path) for path, _, _ in commit.files
+    )
+
+
+def _from_fork(commit: Commit) -> bool:
+    return bool(FORK_MERGE.match(commit.merged_as or commit.subject))
+
+
+def _by_bot(commit: Commit) -> bool:
+    by_name = _BOT.search(f"{commit.author} {commit.merged_as}")
+    return bool(by_name or commit.body.startswith("Bumps ") or "(deps" in commit.subject)
+
+
+def _is_bump(commit: Commit) -> bool:
+    return bool(_BUMP.search(commit.subject.lower())) and (_by_bot(commit) or not _has_code(commit))
+
+
+def _is_minor(change: Change) -> bool:
+    """Whether to accept that a finished changelog passes over it. Maintainers can forget, too."""
+    notable = change.section != OTHER and not wording.mentions_chore(change.title)
+    return not change.flagged and not (notable and _has_code(change.commit))
+
+
+def _flags(change: Change) -> set[str]:
+    return {
+        *change.advisories,
+        *(name for name in ("breaking", "security") if getattr(change, name)),
     }
-    others = Evidence([change for change in flagged if change.id not in releases], {})
-    breaks, secures, named = others.breaking, others.security, set(others.advisories)
-    return [
-        change
-        for change in releases.values()
-        if (breaks or not change.breaking)
-        and (secures or not change.security)
-        and named.issuperset(change.advisories)
-    ]
+
+
+def _match_news(
+    changes: list[Change], reasons: dict[str, str]
+) -> tuple[dict[str, list[News]], list[Change]]:
+    """The entries of the changelog by the key of their change, and new changes for the rest."""
+    news: dict[str, list[News]] = defaultdict(list)
+    unmatched: list[Change] = []
+    authors = [change for change in changes if change.commit.news and not change.part]
+    index = _Index([c for c in changes if reasons[c.key] != RELEASE] if authors else [])
+    forks = [change.key for change in changes if _from_fork(change.commit)]
+    parts = Counter(change.id for change in changes)
+    fragments = {_start(each) for c in authors for each in c.commit.news if each.fragment}
+    for author in authors:
+        does_more = not all(CHANGELOG.fullmatch(file.path) for file in author.commit.files)
+        own = does_more and reasons[author.key] != RELEASE and parts[author.id] == 1
+        for entry in author.commit.news:
+            if not entry.fragment and _start(entry) in fragments:
+                continue  # A fragment comes again when the release folds it in.
+            keys = index.by_number(entry.text) or [author.key] * own
+            if not keys and len(forks) == 1 and _says_security(entry):
+                keys = forks
+            if not (keys := keys or index.by_words(entry.text)):
+                unmatched.append(Change(author.commit, "", OTHER, part=parts[author.id]))
+                parts[author.id] += 1
+                keys = [unmatched[-1].key]
+            for key in keys:
+                news[key].append(entry)
+    return news, unmatched
+
+
+def _start(entry: News) -> str:
+    return re.split(r" \(#|\.(?: |$)", entry.text)[0]
+
+
+def _says_security(entry: News) -> bool:
+    named = wording.advisories("", entry.text) or wording.weakness("", entry.text)
+    return bool(named) or "security" in entry.heading.lower()
+
+
+def _says_breaking(entry: News) -> bool:
+    if re.fullmatch(r"(?i).*(?<!non-)(?:breaking|incompatible).*|remov\w+|deleted", entry.heading):
+        return not entry.text.lower().startswith(("deprecate ", "deprecated "))
+    return bool(wording.marked_breaking(entry.text, "") or wording.withdrawal("", entry.text))
+
+
+def _with_news(change: Change, news: list[News]) -> Change:
+    """The changelog is written for users, so its words take the place of the message's."""
+    texts = [entry.text or change.title for entry in news]
+    breaks = [text for text, entry in zip(texts, news, strict=True) if _says_breaking(entry)]
+    secures = [text for text, entry in zip(texts, news, strict=True) if _says_security(entry)]
+    if change.commit.requires and change.breaking:
+        breaks = [*filterfalse(wording.is_about_support, breaks), change.commit.requires]
+    untitled = not change.title or FORK_MERGE.match(change.title)
+    section = wording.section_of(news[0].heading, news[0].text)
+    return replace(
+        change,
+        title=_title(wording.sentences("", texts[0] or "(no text)")[0])
+        if untitled
+        else change.title,
+        section=section if change.section == OTHER else change.section,
+        breaking="\n".join(breaks) or change.breaking,
+        security=" ".join(secures) or change.security,
+        advisories=tuple(
+            dict.fromkeys(change.advisories + wording.advisories("", "\n\n".join(texts)))
+        ),
+        references=change.references or references_in(" ".join(texts)),
+        body="\n\n".join([*texts, change.body]).strip(),
+    )
+
+
+class _Index:
+    """Finds the changes that an entry of a changelog is about."""
+
+    def __init__(self, changes: list[Change]) -> None:
+        self._by_number = {each: c.key for c in changes for each in (*c.references, *c.advisories)}
+        self._by_number |= {each: c.key for c in changes for each in (*c.references[:1], c.id[:7])}
+        self._sizes = {change.key: len(_stems(change.title)) for change in changes}
+        self._by_stem: dict[str, list[str]] = defaultdict(list)
+        for change in changes:
+            for stem in _stems(" ".join([change.title, *re.findall(r"(?m)^\* .*", change.body)])):
+                self._by_stem[stem].append(change.key)
+
+    def by_number(self, text: str) -> list[str]:
+        names = *references_in(text), *(each[:7] for each in HASH.findall(text))
+        found = filter(None, map(self._by_number.get, names or advisories_in(text)))
+        return list(dict.fromkeys(found))
+
+    def by_words(self, text: str) -> list[str]:
+        """The change that shares most of its rarer words, if that is half of the shorter one's."""
+        stems = _stems(text[:200])
+        rare = (keys for stem in sorted(stems) if len(keys := self._by_stem.get(stem, [])) < 50)
+        best = Counter(key for keys in rare for key in keys).most_common(1)
+        return [key for key, n in best if n > 1 and 2 * n >= min(len(stems), self._sizes[key])]
+
+
+def _stems(text: str) -> set[str]:
+    words = set(re.findall(r"\d+(?:\.\d+)+|[a-z]{3,}", text.lower())) - _STOP_WORDS
+    return {
+        word if word[0].isdigit() else re.sub(r"(?:ing|e?d|e?s|e)$", "", word) for word in words
+    }

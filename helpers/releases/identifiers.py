@@ -2,9 +2,11 @@
 
 import re
 from functools import cached_property
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from helpers.releases.git import Release
+if TYPE_CHECKING:
+    from helpers.releases.git import Release
 
 # ASCII, because Chinese and Japanese put no space before an id.
 ADVISORY = re.compile(
@@ -19,6 +21,21 @@ URL = re.compile(r"(?i:(?:https?|ftp)://|www\.)[^\s<>\"`)\]]*[^\s<>\"`)\].,;:!?'
 # A hash needs a digit and a letter here, or "defaced" and "1000000" would be hashes.
 HASH = re.compile(r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,64}\b", re.ASCII)
 _NOT_PROSE = re.compile(rf"`[^`\n]+`|{URL.pattern}")
+
+# Only the host and the path are kept, so a user name, password or token never reaches the notes.
+_ADDRESS = re.compile(
+    r"(?:(?P<scheme>https?|git|ssh|git\+ssh)://|(?=[^/]*:(?!//)))(?:.*@)?"
+    r"(?P<host>[a-z0-9-]+(?:\.[a-z0-9_-]+)+)(?(scheme)(?P<port>:\d+)?/|:/?)"
+    r"(?P<path>[\w.-]+(?:/[\w.-]+?)+)(?:\.git)?/*(?:[?#].*)?",
+    re.IGNORECASE | re.ASCII,
+)
+# Such as ssh.github.com, or the github.com-my-work of an SSH configuration.
+_ALIAS = re.compile(r"(?:[\w-]+[.-])?(github\.com|gitlab\.com|bitbucket\.org)(?:[-_][\w.-]+)?")
+_WITHOUT_ISSUE_PAGES = ("azure.com", "visualstudio.com", "googlesource.com", "amazonaws.com")
+# Any other name from an SSH configuration, such as github.work or git.example.com-work.
+_UNKNOWN_HOST = re.compile(
+    r"(?:github|gitlab|bitbucket)\.(?:work|personal|home)|.*\.[a-z]+[-_][^.]*"
+)
 
 
 def advisories_in(text: str) -> tuple[str, ...]:
@@ -44,6 +61,19 @@ def references_in(text: str) -> tuple[str, ...]:
     )
 
 
+def web_address(url: str) -> str | None:
+    """None for a folder, an unknown host, and one where `#12` has no page under the project."""
+    parts = _ADDRESS.fullmatch(url.strip())
+    if not parts or parts["host"].lower().endswith(_WITHOUT_ISSUE_PAGES):
+        return None
+    host, scheme = parts["host"].lower(), (parts["scheme"] or "").lower()
+    if alias := _ALIAS.fullmatch(host):
+        return f"https://{alias[1]}/{parts['path']}"
+    if scheme.startswith("http"):
+        return f"{scheme}://{host}{parts['port'] or ''}/{parts['path']}"
+    return None if _UNKNOWN_HOST.fullmatch(host) else f"https://{host}/{parts['path']}"
+
+
 def address(reference: str, remote: str) -> str:
     """Where a reference leads. GitHub and Gitea send /issues/12 on to a pull request."""
     repository, mark, number = re.split("([#!])", reference)
@@ -57,7 +87,7 @@ def address(reference: str, remote: str) -> str:
 class Known:
     """The ids and links that a release's history holds."""
 
-    def __init__(self, release: Release) -> None:
+    def __init__(self, release: "Release") -> None:
         self._release = release
 
     def invented(self, text: str) -> list[str]:
@@ -78,7 +108,7 @@ class Known:
 
     @cached_property
     def _text(self) -> str:
-        return "\n".join([self._release.title, *(each.message for each in self._release.commits)])
+        return "\n".join([self._release.title, *(each.words for each in self._release.commits)])
 
     @cached_property
     def _names(self) -> set[str]:

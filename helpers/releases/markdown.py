@@ -3,8 +3,9 @@
 import html
 import re
 
-from helpers.releases.evidence import FEATURES, FIXES, OTHER, Change
-from helpers.releases.identifiers import address
+from helpers.releases.evidence import Change
+from helpers.releases.identifiers import address, advisories_in
+from helpers.releases.wording import FEATURES, FIXES, OTHER
 
 BREAKING, MIGRATION, SECURITY = "Breaking changes", "Migration guide", "Security"
 SECTIONS = (BREAKING, MIGRATION, SECURITY, FEATURES, FIXES, OTHER)
@@ -58,10 +59,16 @@ def link(reference: str, remote: str | None) -> str:
     return f"[{reference}]({address(reference, remote)})" if remote else reference
 
 
-def bullet(change: Change, remote: str | None = None, text: str | None = None) -> str:
-    """A line of the notes: the change's title, or `text`, and then where it came from."""
-    sources = [*change.advisories, *(link(each, remote) for each in change.references), change.id]
-    return f"- {escape(text or change.title)} ({', '.join(sources)})"
+def bullet(
+    change: Change, remote: str | None = None, text: str | None = None, reason: str = ""
+) -> str:
+    """A line of the notes: the change's title or `text`, where it came from, and any `reason`."""
+    text = text or change.title
+    shown = advisories_in(f"{text} {reason}")
+    advisories = (each for each in change.advisories if each not in shown)
+    sources = [*advisories, *(link(each, remote) for each in change.references), change.id]
+    line = f"- {escape(text)} ({', '.join(sources)})"
+    return f"{line}. {escape(reason)}" if reason else line
 
 
 def sections(markdown: str) -> dict[str, list[str]]:

@@ -5,8 +5,8 @@ Every line of a message stands behind a bar, so no message can pass for a header
 
 import re
 
-from helpers.releases.audience import is_supporting
 from helpers.releases.git import Commit, FileChange, Release
+from helpers.releases.project_files import is_supporting
 
 FILES_SHOWN = 8
 

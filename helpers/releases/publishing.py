@@ -1,7 +1,7 @@
 """Finished notes for a range of any length, by the capstone or by an all-agent pipeline."""
 
 import importlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -62,7 +62,11 @@ def release_notes(
     breaking, security = BREAKING in draft, SECURITY in draft
     if breaking and MIGRATION not in draft:
         draft[MIGRATION] = ["The commit messages do not say what to change."]
-    parts = f"# {escape(release.title)}", as_markdown(with_denials(draft)), _account(evidence)
+    parts = (
+        f"# {escape(release.title)}",
+        as_markdown(_with_silences(draft, evidence)),
+        _account(release, evidence),
+    )
     markdown = "\n\n".join(parts) + "\n"
     return Notes(markdown, breaking, security, evidence.advisories, evidence.left_out, stopped)
 
@@ -86,10 +90,12 @@ def _batches(release: Release, evidence: Evidence, model: Model, pattern: str) -
             for changes in in_batches(evidence.changes, digest_size, room_in(model))
         ]
     pipeline = importlib.import_module(f"helpers.releases.{pattern}")
-    by_id = {change.id: change for change in evidence.changes}
+    by_id = defaultdict(list)
+    for change in evidence.changes:
+        by_id[change.id].append(change)
 
     def batch_of(commits: list[Commit]) -> Batch:
-        changes = [by_id[commit.id] for commit in commits if commit.id in by_id]
+        changes = [change for commit in commits for change in by_id[commit.id]]
 
         def write() -> str:
             written = pipeline.write_notes(replace(release, commits=tuple(commits)), model).markdown
@@ -108,9 +114,23 @@ def _cut(commit: Commit, length: int) -> Commit:
     return replace(commit, subject=commit.subject[:length], body="\n".join(lines))
 
 
-def _account(evidence: Evidence) -> str:
+def _with_silences(draft: Draft, evidence: Evidence) -> Draft:
+    """Never claim that there is no evidence while a commit that was left out may hold some."""
+    silences = {}
+    for heading, flag in ((BREAKING, "breaking"), (SECURITY, "security")):
+        if ids := ", ".join(each.id for each in evidence.doubts if getattr(each, flag)):
+            silences[heading] = [
+                f"None among the listed changes. Left out, but worth reading: {ids}."
+            ]
+    return with_denials(silences | draft)
+
+
+def _account(release: Release, evidence: Evidence) -> str:
     """Where every commit went."""
-    listed, reasons = len(evidence.changes), Counter(evidence.left_out.values())
+    listed, reasons = (
+        len({change.id for change in evidence.changes}),
+        Counter(evidence.left_out.values()),
+    )
     account = f"## Commits\n\nListed above: {listed:,} of {listed + reasons.total():,}."
     counts = "; ".join(f"{reason} ({count:,})" for reason, count in sorted(reasons.items()))
-    return f"{account} Left out: {counts}." if counts else account
+    return " ".join(filter(None, (account, counts and f"Left out: {counts}.", release.caveat)))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from helpers.kit import Answer, Reply, Request, ToolCall
 from helpers.models import Rules
 from helpers.releases.drafts import Draft, as_markdown, assemble, draft_of, with_denials
-from helpers.releases.evidence import FEATURES, FIXES, OTHER, Evidence, examine
+from helpers.releases.evidence import Evidence, examine
 from helpers.releases.git import Release
 from helpers.releases.inputs import colleagues_in, passages_in
 from helpers.releases.markdown import (
@@ -19,6 +19,7 @@ from helpers.releases.markdown import (
     link,
 )
 from helpers.releases.prompt import commits_in, release_in
+from helpers.releases.wording import FEATURES, FIXES, OTHER
 
 RULES = Rules()
 

@@ -34,12 +34,17 @@ class Repo:
     def commit(self, message, files=None, author="contributor"):
         self.count += 1
         for name, content in ({f"code{self.count}.py": b"x\n"} if files is None else files).items():
-            (self.path / name).parent.mkdir(exist_ok=True)
-            (self.path / name).write_bytes(content)
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.path / name).write_bytes(content.encode() if type(content) is str else content)
         self.git("add", "-A")
         options = "--allow-empty", "--allow-empty-message", "--cleanup=verbatim"
         self.git("commit", "-q", *options, "-F", "-", stdin=message, author=author)
         return self.git("rev-parse", "HEAD")
+
+    def partial_clone(self, folder, kind):
+        self.git("config", "uploadpack.allowFilter", "true")
+        self.git("clone", "-q", "--bare", f"--filter={kind}", self.path.as_uri(), folder)
+        return folder
 
     def revert(self, sha, *options):
         self.git("revert", "--no-edit", *options, sha)

@@ -145,3 +145,17 @@ def test_a_model_that_fails_at_once_is_an_error():
 
 def test_lesson_12_teaches_the_code_that_the_command_runs():
     assert_taught("12_your_own_repo", capstone.Judgement, capstone.role, capstone.build_capstone)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("{id} - {title}", "**{id}** {title}", "**{id}**: {title}", "1. {id} {title}"),
+        *("12) **{id}** — {title}", "  - `{id}`: {title}", "| {id} | {title} |", "[{id}] {title}"),
+    ],
+)
+def test_a_models_way_of_listing_is_understood(form):
+    titles = {"a41f7e3": "Downloads stream to disk", "7b4da28": "Range requests end right"}
+    reply = "\r\n".join(form.format(id=id, title=title) for id, title in titles.items())
+    markdown = release_notes(sample("both"), swapped(writer=f"Sure:\n{reply}")).markdown
+    assert all(f"\n- {title} (" in markdown for title in titles.values())

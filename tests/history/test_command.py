@@ -135,10 +135,15 @@ def test_a_long_run_shows_progress_and_prints_its_notes_even_if_stopped(repo, ca
     [
         ("missing", "v1", "v2", "There is no repository at"),
         ("plain", "v1", "v2", "is not a git repository"),
-        ("café project", "v1", "v22", "no tag, branch or commit 'v22' .* closest tags are v2"),
+        (
+            "café project",
+            "v1",
+            "v22",
+            "no such tag, branch or commit as 'v22' .* closest tags are v2",
+        ),
         ("café project", "v2", "v1", "reversed"),
         ("café project", "v2", "main", "empty"),
-        ("shallow", "v1", "v2", "no tag.* shallow clone"),
+        ("shallow", "v1", "v2", "no such tag.* shallow clone"),
         ("shallow with tags", "v1", "v2", "shallow clone, and its history stops between"),
     ],
 )

@@ -5,7 +5,8 @@ import pytest
 from helpers.errors import CourseError
 from helpers.releases import git
 from helpers.releases.evidence import examine
-from helpers.releases.git import FileChange, Repository, read_release, web_address
+from helpers.releases.git import FileChange, Repository, read_release
+from helpers.releases.identifiers import web_address
 from helpers.releases.markdown import bullet
 
 
@@ -31,14 +32,11 @@ def test_a_message_in_a_declared_encoding_is_converted(repo):
     assert titles(repo) == ["Fix résumé"]
 
 
-def test_bare_clone_and_subfolder_give_the_same_commits(repo, tmp_path):
-    repo.commit("Add a thing", {"src/a.py": b"a\n", "b.py": b"b\n"})
+def test_a_bare_clone_gives_the_same_commits(repo, tmp_path):
+    repo.commit("Add a thing", {"src/a.py": b"a\n", "CHANGELOG.md": b"- A thing\n"})
     repo.git("clone", "-q", "--bare", ".", tmp_path / "bare.git")
-    whole, bare, inner = (
-        read_release(path, "v1", "main")
-        for path in (repo.path, tmp_path / "bare.git", repo.path / "src")
-    )
-    assert whole.commits == bare.commits == inner.commits
+    whole, bare = (read_release(path, "v1", "main") for path in (repo.path, tmp_path / "bare.git"))
+    assert whole.commits == bare.commits
     assert (bare.project, bare.remote) == ("bare", None)
 
 
@@ -56,7 +54,7 @@ def test_the_users_configuration_changes_nothing(repo, tmp_path, monkeypatch):
 
 def test_a_name_that_looks_like_an_option_is_only_a_name(repo, tmp_path):
     for name in (f"--output={tmp_path / 'written'}", "--all", "^v1", "v1..HEAD", ""):
-        with pytest.raises(CourseError, match="no tag, branch or commit"):
+        with pytest.raises(CourseError, match="no such tag, branch or commit"):
             read_release(repo.path, name, "HEAD")
     assert not (tmp_path / "written").exists()
 
@@ -163,10 +161,10 @@ def test_reverting_a_branch_takes_its_merge_along(repo):
     assert titles(repo) == []
 
 
-def test_a_merge_lends_its_number_and_flags_to_its_only_commit(repo):
+def test_a_pull_request_lends_its_title_number_and_flags_to_its_only_commit(repo):
     repo.merge("Merge pull request #7 from a/b\n\nfeat!: things", "Add one")
     (change,) = examine(read_release(repo.path, "v1", "HEAD").commits).changes
-    assert (change.title, change.references, change.breaking) == ("Add one", ("#7",), "things")
+    assert (change.title, change.references, change.breaking) == ("things", ("#7",), "things")
 
 
 def test_gitlabs_merge_request_becomes_a_link(repo):
@@ -192,6 +190,12 @@ def test_a_changelog_pasted_into_the_release_commit_is_not_listed_again(repo):
     [
         ("git@github.com:owner/project.git", "https://github.com/owner/project"),
         ("git@github.com-work:owner/project", "https://github.com/owner/project"),
+        ("git@github.com-my-work:acme/kettle.git", "https://github.com/acme/kettle"),
+        ("git@work.github.com:acme/kettle.git", "https://github.com/acme/kettle"),
+        ("git@git.example.com-work:acme/kettle.git", None),
+        ("git@github-work:acme/kettle.git", None),
+        ("git@github.work:acme/kettle.git", None),
+        ("git@git.my-firm.com:acme/kettle.git", "https://git.my-firm.com/acme/kettle"),
         ("ssh://git@ssh.github.com:443/owner/project.git", "https://github.com/owner/project"),
         (
             "https://user:dummy@github.com/owner/project.js.git/",
@@ -216,3 +220,62 @@ def test_a_fork_links_to_its_upstream(repo):
     repo.git("remote", "add", "origin", "git@git.example.com:me/project.git")
     repo.git("remote", "add", "upstream", "git@git.example.com:them/project.git")
     assert Repository(repo.path).remote == "https://git.example.com/them/project"
+
+
+@pytest.mark.parametrize(
+    ("url", "short", "long"),
+    [
+        ("hub:acme/kettle.git", "hub:", "git@github.com:"),
+        ("https://github.com/acme/kettle", "https://github.com/", "https://mirror.example.com/a/"),
+    ],
+)
+def test_a_remote_that_uses_instead_of(repo, url, short, long):
+    repo.git("remote", "add", "origin", url)
+    repo.git("config", f"url.{long}.insteadOf", short)
+    assert Repository(repo.path).remote == "https://github.com/acme/kettle"
+
+
+def test_a_repository_with_no_config_file_is_read(repo):
+    repo.commit("Add a thing")
+    (repo.path / ".git" / "config").unlink()
+    assert titles(repo) == ["Add a thing"]
+
+
+def test_a_treeless_clone_is_told_a_cure_that_works(repo, tmp_path):
+    repo.commit("Add a thing")
+    clone = repo.partial_clone(tmp_path / "thin", "tree:0")
+    with pytest.raises(CourseError, match="treeless") as refusal:
+        read_release(clone, "v1", "main")
+    repo.git("-C", clone, *str(refusal.value).split("`")[1].split()[1:])
+    assert read_release(clone, "v1", "main").commits[0].subject == "Add a thing"
+
+
+@pytest.mark.parametrize("blobless", [False, True])
+@pytest.mark.parametrize("as_request", [False, True])
+def test_an_edited_backport_is_known_by_its_trailer(repo, tmp_path, notes, blobless, as_request):
+    if as_request:
+        _, fix = repo.merge("Merge pull request #7 from a/b\n\nCheck (CVE-2099-1)", "Check lengths")
+    else:
+        fix = repo.commit("Fix CVE-2099-1", {"fix.py": b"a\n"})
+    repo.commit("Add a thing")
+    repo.git("switch", "-q", "-c", "stable", "v1")
+    repo.commit(f"[1.x] The fix\n\n(cherry picked from commit {fix})", {"fix.py": b"a\nb\n"})
+    repo.git("switch", "-q", "main")
+    path = repo.partial_clone(tmp_path / "thin", "blob:none") if blobless else repo.path
+    found = notes(path, "stable", "main")
+    assert "CVE" not in found["markdown"] and "Add a thing" in found["markdown"]
+    assert ("partial clone" in found["markdown"]) == blobless
+
+
+def test_a_package_of_a_monorepo_gets_only_its_own_changes(repo, tmp_path, notes):
+    repo.commit("feat: add a hinge", {"packages/lid/hinge.py": b"a\n"})
+    repo.commit("feat!: pour left", {"packages/spout/pour.py": b"a\n"})
+    repo.commit("feat!: rename it", {"packages/lid-extras/a.py": b"a\n"})
+    repo.commit("Seal it", {"packages/lid/CHANGELOG.md": b"## Security\n- Seal it\n", "a.py": b""})
+    repo.git("clone", "-q", "--bare", ".", tmp_path / "bare.git")
+    found = notes(repo.path / "packages" / "lid")
+    assert found == notes(tmp_path / "bare.git", "v1", "HEAD", "--path", "./packages/lid/")
+    assert found["markdown"].startswith("# lid ") and "hinge" in found["markdown"]
+    assert (found["breaking"], found["security"]) == (False, True)
+    with pytest.raises(CourseError, match="anything under packages/lids/"):
+        read_release(repo.path, "v1", "HEAD", folder="packages/lids")

@@ -20,6 +20,28 @@ def test_the_ends_of_the_range_have_defaults(repo):
     ]
 
 
+@pytest.mark.parametrize(
+    ("tags", "folder", "ends"),
+    [
+        ("v1.0.0 v2.0.0 v1.0.1 v2.0.1", "", "v2.0.0 v2.0.1"),
+        ("v1.0.0 v2.0.0 v2.0.1 v1.0.1", "", "v2.0.0 v2.0.1"),
+        ("v1.9.0 v1.10.0rc1 1.10.0 nightly", "", "v1.9.0 1.10.0"),
+        ("lid@1.0.0 spout@3.0.0 lid@1.1.0 spout@3.1.0", "lid", "lid@1.0.0 lid@1.1.0"),
+    ],
+)
+def test_the_default_range_goes_by_version(repo, tags, folder, ends):
+    for tag in tags.split():
+        repo.commit(f"Add {tag}", {f"lid/{tag}.py": "a"})
+        repo.git("tag", tag)
+    release = choose_release(repo.path / folder)
+    assert [release.start, release.end] == ends.split()
+
+
+def test_a_mistyped_end_is_called_that(repo):
+    with pytest.raises(CourseError, match="no such tag"):
+        choose_release(repo.path, None, "v11")
+
+
 def test_saving_never_writes_over_a_file(tmp_path):
     file = save("é", sample(), tmp_path)
     assert file.read_text(encoding="utf-8") == "é"

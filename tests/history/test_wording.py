@@ -14,6 +14,7 @@ def evidence(message, files=("src/core.py",), author="contributor"):
 
 BREAKING = [
     "feat!: new config format",
+    "feat!：new config format",
     "chore(api)!: tidy names",
     "docs!: move the manual",
     "fix: parse dates\n\nBREAKING CHANGE: naive dates are refused",
@@ -106,6 +107,7 @@ NOT_BREAKING = [
     "feat: recognise the BREAKING CHANGE: footer",
     "Fix line breaking in tables",
     "Avoid a breaking change in the parser",
+    "feat: add a timer\n\n* remove go1.14 from travis",
     "Add drag and drop support",
     "Add drag & drop support for files",
     "Add end-to-end support for proxies",
@@ -193,10 +195,12 @@ NOT_SECURITY = [
     "Set the secure flag from the settings",
     'Revert "Fix CVE-2099-1"',
     "Bring 1.2.1 to main (#9)\n\n* Merge pull request from GHSA-aaaa-bbbb-cccc",
+    "Bring 2.0.1 & 1.2.1 to main (#9)\n\n* Fix CVE-2099-1",
     "Forward-port the CVE-2099-1 fix from 1.2.1",
     "Fix a double free\n\nIt is not thought to be exploitable.",
     "Look keys up in constant time",
     "Fix CSRF token name in the template",
+    "Analyser: find vulnerabilities across the code",
     "Fix a typo in the XSS warning",
     "Add a vulnerabilities field to the API",
 ]
@@ -227,7 +231,7 @@ def test_security(message):
     ],
 )
 def test_a_bot_quoting_another_project_raises_no_flag(subject, author):
-    assert evidence(subject + QUOTED_NOTES, author=author).left_out == {
+    assert evidence(subject + QUOTED_NOTES, ["pyproject.toml"], author).left_out == {
         "abc1234": "dependency bump"
     }
 
@@ -283,10 +287,6 @@ def test_references_exclude_lookalikes():
         ("Require Python 3.10", ["pyproject.toml"], (True, False)),
         ("Drop py36 and py37", ["setup.py", "tox.ini"], (True, False)),
         ("chore: bump MSRV to 1.70", ["Cargo.toml"], (True, False)),
-        ("Return tuples", ["src/a.py", "changes/12.breaking.rst"], (True, False)),
-        ("Check lengths", ["src/a.py", "changes/12.security.md"], (False, True)),
-        ("Deprecate fetch", ["src/a.py", "news/12.removal.rst"], (False, False)),
-        ("Ship it", ["src/a.py", "news/12.removal.rst", "NEWS.rst"], (False, False)),
     ],
 )
 def test_what_the_changed_files_add(subject, files, flags):

@@ -1,0 +1,228 @@
+"""Merged changes, changelogs and manifests, in repositories that git itself wrote."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers.releases.evidence import examine
+from helpers.releases.git import Commit, FileChange, read_release
+from helpers.releases.markdown import MIGRATION, NO_EVIDENCE, SECURITY, announced, sections
+from helpers.releases.project_files import News, changelog_entries, runtime_raised
+
+
+def evidence(repo, start="v1", end="HEAD"):
+    return examine(read_release(repo.path, start, end).commits)
+
+
+def titles(repo, start="v1", end="HEAD"):
+    return [change.title for change in evidence(repo, start, end).changes]
+
+
+@pytest.mark.parametrize("folder", ["website", "news", "requirements", "docs", "com/example"])
+def test_code_counts_whatever_its_folder_is_called(repo, notes, folder):
+    repo.commit("Fix SQL injection in the login form", {f"{folder}/auth.py": "a"})
+    assert "SQL injection" in announced(notes(repo.path)["markdown"], SECURITY)
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        "feat(docs): add a document viewer",
+        "Update timeout from 1.5 to 3 seconds",
+        "Bump the limit from 1.5 to 3.0",
+        "Release the lock after 1.5 seconds",
+        "Merge headers into the request",
+        "Lint templates before they are saved",
+        "refactor: read the file once",
+    ],
+)
+def test_code_counts_whatever_word_its_title_has(repo, subject):
+    repo.commit(subject, {"app/viewer.py": "a"})
+    assert len(titles(repo)) == 1
+
+
+def test_titles_that_say_nothing_are_counted(repo):
+    for subject in ("Merge stable into main", "Typo", "Lint", "Fix mypy findings (#3)"):
+        repo.commit(subject)
+    assert [*evidence(repo).left_out.values()] == ["merge", *["housekeeping"] * 3]
+
+
+def test_no_evidence_is_not_said_over_a_commit_that_was_left_out(repo, notes):
+    sha = repo.commit("Fix SQL injection in the login form", {"examples/auth.py": "a"})
+    found = notes(repo.path)
+    assert NO_EVIDENCE[SECURITY] not in found["markdown"] and not found["security"]
+    assert sha[:7] in sections(found["markdown"])[SECURITY][0]
+
+
+@pytest.mark.parametrize("branch", [["wip"], ["Typo"], ["wip", "Address review comments"]])
+def test_a_pull_request_is_one_line_under_its_title(repo, branch):
+    repo.merge("Merge pull request #5 from a/b\n\nfeat: add a whistle", *branch)
+    (change,) = evidence(repo).changes
+    assert (change.title, change.section) == ("add a whistle", "Features")
+    assert change.references == ("#5",)
+
+
+def test_a_pull_request_takes_the_flags_of_its_branch(repo):
+    branch = "wip", "Check lengths\n\nFixes CVE-2099-1", "feat!: refuse long names"
+    repo.merge("Tidy the parser (#5)", *branch)
+    (change,) = evidence(repo).changes
+    assert (change.steps, change.advisories) == (["refuse long names"], ("CVE-2099-1",))
+
+
+@pytest.mark.parametrize(
+    ("message", "branch"),
+    [
+        ("Merge pull request #9 from a/develop\n\nDevelop", ["Add one", "Add two"]),
+        ("Merge pull request #9 from a/b\n\nRelease 1.1.0", ["Add one", "Add two"]),
+        ("Merge pull request #9 from a/b\n\nCatch up", ["Add one (#1)", "Add two (#2)"]),
+    ],
+)
+def test_a_line_of_development_is_not_one_change(repo, message, branch):
+    repo.merge(message, *branch)
+    assert titles(repo) == ["Add one", "Add two"]
+
+
+@pytest.mark.parametrize("pattern", ["capstone", "graph"])
+def test_a_chore_that_gathers_changes_lists_each(repo, notes, pattern):
+    repo.commit("chore: weekly merge (#9)\n\n* feat: add a timer\n\n* fix: stop the drip")
+    found = sections(notes(repo.path, "v1", "HEAD", "--pattern", pattern)["markdown"].lower())
+    assert found["features"][0].startswith("- add a timer (#9, ")
+    assert found["fixes"][0].startswith("- stop the drip (#9, ")
+    assert found["commits"] == ["listed above: 1 of 1."]
+
+
+@pytest.mark.parametrize("subject", ["chore: rework it", "chore!: merge the settings"])
+def test_any_other_chore_keeps_its_one_line_and_its_flag(repo, subject):
+    repo.commit(f"{subject} (#9)\n\n* fix: my last commit\n\n* fix: that one too")
+    (change,) = evidence(repo).changes
+    assert change.title in subject and bool(change.breaking) == ("!" in subject)
+
+
+def test_two_footers_are_two_steps_and_an_advisory_comes_once(repo, notes):
+    repo.commit("feat: boil\n\nBREAKING CHANGE: pass kelvins\nBREAKING CHANGE: pass litres")
+    repo.commit("Fix CVE-2099-1 in the lid")
+    repo.commit("Check the spout\n\nThis fixes an XSS hole, CVE-2099-2.")
+    markdown = notes(repo.path)["markdown"]
+    steps = [line.partition(" (")[0] for line in sections(markdown)[MIGRATION]]
+    assert steps == ["- pass kelvins", "- pass litres"]
+    assert markdown.count("CVE-2099-1") == markdown.count("CVE-2099-2") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "old", "new"),
+    [
+        ("pyproject.toml", '[project]\r\nrequires-python = ">=X"\r\n', "3.9", "3.10"),
+        ("pyproject.toml", '[tool.poetry.dependencies]\npython = "^X"\n', "3.8", "3.9"),
+        ("setup.cfg", "[options]\npython_requires = >=X\n", "3.7", "3.8"),
+        ("package.json", '\ufeff{"engines": {\n"npm": ">=99", "node": ">= X"}}', "0.10.0", "18"),
+        ("go.mod", "module a\n\ngo X\n", "1.20", "1.21"),
+        ("Cargo.toml", '[package]\nrust-version = "X"\n', "1.63", "1.77.2"),
+        ("kettle.gemspec", "s.required_ruby_version = '>= X'", "2.6", "2.7.8"),
+        ("composer.json", '{"require": {"php": "^X || ^9"}}', "7.2", "8.1"),
+    ],
+)
+def test_a_raised_minimum_is_read_from_the_manifest(repo, name, text, old, new):
+    before, after = text.replace("X", old), text.replace("X", new)
+    repo.commit("Start", {name: before})
+    repo.git("tag", "v2")
+    sha = repo.commit("build: modernise", {name: after})
+    repo.commit("build: tidy", {name: after + "\n"})
+    (change,) = evidence(repo, "v2").changes
+    assert change.id == sha[:7] and f" {new} or later" in change.steps[0]
+    assert not runtime_raised(after, before) and not runtime_raised("", after)
+    repo.commit("build: think again", {name: before})
+    assert not evidence(repo, "v2").breaking
+
+
+OLD = "## 1.0.0\n\n### Security\n\n- Fix an old hole\n"
+
+
+def test_a_changelog_line_speaks_for_its_change_under_its_heading(repo):
+    repo.commit("Start", {"CHANGELOG.md": OLD})
+    repo.git("tag", "v1.0.0")
+    new = "## Unreleased\n\n### Removed\n\n- The `hiss` option. Use\n  `whistle`.\n\n"
+    repo.commit("refactor: tidy", {"CHANGELOG.md": new + OLD, "a.py": "a"})
+    new += "### Security\n\n- Strip the header\n\n"
+    repo.commit("Redirects", {"CHANGELOG.md": new + OLD, "b.py": "a"})
+    repo.commit("Link it", {"CHANGELOG.md": new + OLD.replace("hole", "hole (CVE-2099-1)")})
+    repo.commit("Speed up the parser")
+    found = evidence(repo, "v1.0.0")
+    assert [(c.title, c.breaking, c.security) for c in found.changes] == [
+        ("tidy", "The `hiss` option. Use `whistle`.", ""),
+        ("Redirects", "", "Strip the header"),
+        ("Speed up the parser", "", ""),
+    ]
+    assert not found.advisories
+
+
+def test_a_finished_changelog_is_matched_to_the_changes(repo):
+    for subject in ("Lid (#1)", "Boil water sooner", "Move a function", "Fix the drip"):
+        repo.commit(subject)
+    entries = "- Seal it ([#1](https://example.com))\n\nOther:\n- Water boils sooner\n- New logo\n"
+    repo.commit("Release 1.1.0", {"HISTORY.md": f"1.1.0\n=====\n\n**Security**\n{entries}"})
+    assert "Move a function" in titles(repo)  # Until there is a tag, more may be written.
+    repo.git("tag", "v1.1.0")
+    found = evidence(repo, end="v1.1.0")
+    assert titles(repo, end="v1.1.0") == ["Lid", "Boil water sooner", "Fix the drip", "New logo"]
+    assert [change.title for change in found.security] == ["Lid"]
+    assert [*found.left_out.values()] == ["not in the changelog"]
+
+
+def test_a_changelog_that_says_little_drops_nothing(repo):
+    repo.commit("Speed up the parser")
+    repo.commit("Release 1.1.0", {"CHANGELOG.md": "## 1.1.0\n- Various improvements\n"})
+    repo.git("tag", "v1.1.0")
+    assert "Speed up the parser" in titles(repo, end="v1.1.0")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "flags"),
+    [
+        ("changes/12.breaking.rst", "It returns tuples.", (True, False)),
+        ("changelog/12.removal.rst", "The `hiss` option is gone.", (True, False)),
+        ("news/12.removal.rst", "Deprecated `hiss`.", (False, False)),
+        ("newsfragments/12.security", "Lengths are checked.", (False, True)),
+        ("changelog.d/12.bugfix.md", "Fixed a hole, :cve:`2099-1`.", (False, True)),
+        (".changeset/calm-owls.md", '---\n"lid": major\n---\nIt returns tuples.', (True, False)),
+    ],
+)
+def test_a_fragment_counts_once_though_the_release_folds_it_in(repo, name, text, flags):
+    repo.commit("Rework it", {"a.py": "a", name: text})
+    (repo.path / name).unlink()
+    repo.commit("Release 1.1.0", {"CHANGES.md": f"## 1.1.0\n- {text.split('---')[-1].strip()}"})
+    (change,) = evidence(repo).changes
+    assert (change.title, bool(change.breaking), bool(change.security)) == ("Rework it", *flags)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_entries_keep_their_lines_however_the_file_was_saved(ending):
+    text = "\ufeffVersion 2.0\n-----------\n\n-   One\n    more :pr:`3,4`\n\nFixed:\n* Two\n  * a\n"
+    assert list(changelog_entries(text.replace("\n", ending))) == [
+        (3, News("", "One more #3, #4", final=True)),
+        (7, News("Fixed", "Two * a", final=True)),
+    ]
+
+
+SUBJECTS = [
+    *("feat: add a timer (#1)", "Fix the drip", "Typo", "Release 1.1.0", "Revert #1", "docs: a"),
+    *("chore: merge\n\n* feat: one\n* fix: two", "Merge pull request #2 from a/b\n\nFix the drip"),
+    *('Revert "Fix the drip"', "Merge branch 'a'", "Merge commit from fork", "Fix CVE-2099-1", ""),
+]
+NEWS = st.builds(News, st.sampled_from(["", "Security"]), st.sampled_from(SUBJECTS), st.booleans())
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(SUBJECTS), st.integers(0, 3), st.lists(NEWS, max_size=2)))
+)
+def test_every_commit_is_listed_or_has_a_reason_and_never_both(history):
+    commits, line = [], []
+    for number, (message, merged, news) in enumerate(history):
+        subject, _, body = message.partition("\n\n")
+        id, brings = f"{number:06}a", tuple(line[-merged:] if merged else ())
+        line[len(line) - len(brings) :] = [id]
+        files = (FileChange("a.py"),)
+        commits.append(Commit(id, subject, body, "", files, bool(merged), brings, tuple(news)))
+    found = examine(commits)
+    ids = [*{change.id for change in found.changes}, *found.left_out]
+    assert sorted(ids) == [commit.id for commit in commits]
+    assert len({change.key for change in found.changes}) == len(found.changes)
