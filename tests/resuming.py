@@ -1,6 +1,6 @@
-"""The resume property, for any graph: `assert_resumes(make_builder, task)`.
+"""The resume property, for any graph: `assert_resumes(make_graph, task)`.
 
-`make_builder()` returns a builder with new agents. Their models must answer from the request alone.
+`make_graph()` returns a builder or a Graph, of new agents whose replies depend only on requests.
 """
 
 import asyncio
@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from strands import Agent
 from strands.hooks import AfterNodeCallEvent, BeforeModelCallEvent, HookOrder
-from strands.multiagent import Status
+from strands.multiagent import GraphBuilder, Status
 from strands.storage import InMemoryStorage
 
 from helpers import kit
@@ -20,25 +20,26 @@ class Outage(Exception):
     pass
 
 
-def assert_resumes(make_builder, task, **options):
+def assert_resumes(make_graph, task, **options):
     """Break the run at each model call and code node, and kill it after each save.
 
     Each resumed run must end as a plain Graph's unbroken run does, and the two parts together must
     finish the same node runs as it, with the same requests: none twice, and none changed.
     """
-    unbroken = Watched(make_builder().build())
+    made = make_graph()
+    unbroken = Watched(made.build() if isinstance(made, GraphBuilder) else made)
     unbroken.graph(task, **options)
     assert unbroken.finished, "no node ran"
 
     def resume(storage, finished_before, when):
-        resumed = Watched(kit.resumable(make_builder(), "run", storage))
+        resumed = Watched(kit.resumable(make_graph(), "run", storage))
         resumed.graph(task, **options)
         assert outcome(resumed.graph) == outcome(unbroken.graph), when
         assert Counter(finished_before + resumed.finished) == Counter(unbroken.finished), when
 
     for step in range(unbroken.steps_taken):
         storage = InMemoryStorage()
-        broken = Watched(kit.resumable(make_builder(), "run", storage), fail_at=step)
+        broken = Watched(kit.resumable(make_graph(), "run", storage), fail_at=step)
         with suppress(Exception):  # A nested Swarm fails without raising.
             broken.graph(task, **options)
         assert "the outage" in kit.why_stopped(broken.graph)
@@ -46,7 +47,7 @@ def assert_resumes(make_builder, task, **options):
 
     saves = []
     storage = Spied(lambda key, data: saves.append((key, data, list(whole.finished))))
-    whole = Watched(kit.resumable(make_builder(), "run", storage))
+    whole = Watched(kit.resumable(make_graph(), "run", storage))
     whole.graph(task, **options)
     assert len(saves) > len(unbroken.finished)
     for number, (key, data, finished) in enumerate(saves):

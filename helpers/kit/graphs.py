@@ -29,6 +29,10 @@ Schema = TypeVar("Schema", bound=BaseModel)
 class NoReply(LookupError):
     """A node never ran, failed, or did not give what was asked of it."""
 
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 def task_of(state: GraphState) -> str:
     """The text of the run's task. For a nested graph, that is what the outer one sent it."""

@@ -17,6 +17,7 @@ from typing import Any
 
 from strands import Agent
 from strands.agent import AgentResult
+from strands.hooks import HookRegistry, MultiAgentInitializedEvent
 from strands.interrupt import Interrupt
 from strands.multiagent import GraphBuilder, MultiAgentResult, Status, Swarm
 from strands.multiagent.base import NodeResult
@@ -31,14 +32,20 @@ FORMAT_VERSION = 1
 Json = dict[str, Any]
 
 
-def resumable(builder: GraphBuilder, session_id: str, storage: Storage) -> Graph:
-    """Build the graph so that each call carries on from where this session's last one stopped.
+def resumable(graph: GraphBuilder | Graph, session_id: str, storage: Storage) -> Graph:
+    """The graph, changed so that each call carries on from where this session's last one stopped.
 
     A session is one run of one task: once it is complete, a call returns its result for nothing.
     """
-    manager = SnapshotSessionManager(session_id, storage=storage)
-    graph = copy.copy(builder).set_session_manager(manager).build()
+    if isinstance(graph, GraphBuilder):
+        graph = graph.build()
+    if not isinstance(graph, Graph) or graph.session_manager:
+        raise ValueError("`resumable` needs a GraphBuilder or a Graph, with no session manager.")
     graph.__class__ = _ResumableGraph  # A builder cannot be told which class to build.
+    graph.session_manager = SnapshotSessionManager(session_id, storage=storage)
+    hooks = HookRegistry()  # The graph's own hooks have had this event.
+    hooks.add_hook(graph.session_manager)
+    hooks.invoke_callbacks(MultiAgentInitializedEvent(graph))
     return graph
 
 

@@ -178,7 +178,7 @@ def test_a_run_that_hit_its_limit_goes_on_under_a_higher_one():
     assert paid_for(kit.resumable(review_loop(), "run", storage)) == "bc"
 
 
-def test_a_task_with_an_image_resumes(tmp_path):
+def test_a_task_with_an_image_resumes():
     task = [{"text": "Look."}, {"image": {"format": "png", "source": {"bytes": b"\x89PNG"}}}]
     assert_resumes(review_loop, task)
 
@@ -208,6 +208,12 @@ def test_a_session_is_not_used_for_another_task_graph_or_format(tmp_path):
     file.write_text(json.dumps(snapshot), encoding="utf-8")
     with pytest.raises(ValueError, match="not saved by this version"):
         kit.resumable(review_loop(), "run", storage)("task")
+
+
+def test_a_graph_has_one_session():
+    graph = kit.resumable(review_loop().build(), "run", InMemoryStorage())
+    with pytest.raises(ValueError, match="no session manager"):
+        kit.resumable(graph, "another", InMemoryStorage())
 
 
 def with_approval(where, storage, published):
