@@ -3,9 +3,7 @@
 import pytest
 from strands.hooks import BeforeToolCallEvent
 
-from helpers.checks import lesson_01, lesson_04
-from helpers.releases.samples import sample
-from helpers.releases.workflow import release_tasks, task
+from helpers.checks import lesson_04
 
 
 def overwrites_the_models_draft(event: BeforeToolCallEvent):
@@ -14,14 +12,9 @@ def overwrites_the_models_draft(event: BeforeToolCallEvent):
     arguments["context"] = (arguments.get("context") or {}) | {"draft": text}
 
 
-def announces_last():
-    return [*release_tasks(sample("both")), task("announce", "", "", ["format_notes"])]
-
-
 @pytest.mark.parametrize(
     ("check", "answer", "message"),
     [
-        (lesson_01.fifth_task, announces_last(), "makes the run longer"),
         (lesson_04.carries_drafts, overwrites_the_models_draft, "overwrote"),
     ],
 )

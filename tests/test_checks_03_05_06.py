@@ -1,19 +1,11 @@
-"""Plausible wrong answers to the exercises of lessons 03, 05 and 06 are told what is wrong."""
+"""Plausible wrong answers to the exercises of lessons 05 and 06 are told what is wrong."""
 
 import pytest
 from strands.hooks import BeforeNodeCallEvent
 
-from helpers.checks import lesson_03, lesson_05, lesson_06
-from helpers.releases.agents import changelog, task_for
-
-
-def waits_for_both(state):
-    return {"migration_guide", "advisory"} <= state.results.keys()
-
-
-def forgets_that_a_check_may_be_late(state):
-    said = {name: str(result).strip() for name, result in state.results.items()}
-    return said.get("security_check") == "no" or "advisory" in said
+from helpers.checks import lesson_05, lesson_06
+from helpers.releases.graph import changelog
+from helpers.releases.prompt import task_for
 
 
 def detector(window, unique):
@@ -43,9 +35,6 @@ def changelog_alone(release, model):
 @pytest.mark.parametrize(
     ("check", "answer", "message"),
     [
-        (lesson_03.two_branches, waits_for_both, "ran 0 times"),
-        (lesson_03.two_branches, forgets_that_a_check_may_be_late, "the editor"),
-        (lesson_03.runs, lambda edges, node: 1, "unequal arms"),
         (lesson_05.detection, detector(11, 3), "cycle of three"),
         (lesson_05.detection, detector(11, 5), "four specialists"),
         (lesson_05.detection, {"max_handoffs": 12}, "four specialists"),

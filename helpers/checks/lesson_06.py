@@ -8,12 +8,11 @@ from strands.models import Model
 from strands.multiagent.graph import Graph
 
 from helpers.checks import exercise, expect
-from helpers.kit import Meter, scripted
+from helpers.kit import Meter, reply_of, scripted
 from helpers.models import stand_in
 from helpers.releases import MIGRATION, SAMPLES, Release, expected, sample, score_sample, sections
-from helpers.releases.agents import task_for
-from helpers.releases.code_node import output_of
 from helpers.releases.nested import build_nested, drafting_stage
+from helpers.releases.prompt import task_for
 
 PATTERNS = ("one agent", "Workflow", "Graph", "nested", "agents as tools", "Swarm")
 TOKENS_TO_BEAT = 1_500
@@ -60,14 +59,14 @@ def fallback(notes_or_fallback: Callable[[Graph, str, Model], str]) -> None:
         notes = notes_or_fallback(healthy, task, model)
     expect(meter.of("editor"), "run the graph that you are given.")
     expect(
-        notes.strip() == output_of(healthy.state, "editor") and meter.calls[-1].agent == "editor",
+        notes.strip() == reply_of(healthy.state, "editor") and meter.calls[-1].agent == "editor",
         "when the graph completes, return the editor's notes and call nobody else.",
     )
     stage = drafting_stage(model)
     stage.nodes["security_analyst"].executor.model = scripted(ConnectionError("the model is down"))
     try:
         notes = notes_or_fallback(build_nested(stage, model), task, model)
-    except KeyError:
+    except LookupError:
         notes = ""
     expect(notes, "when the stage fails there is no editor's result, and you returned no notes.")
     expect(

@@ -52,6 +52,9 @@ def verdict_of(run: Run, node: str, schema: type[Schema]) -> Schema:
     for reply in reversed(_replies(run, node)):
         if isinstance(reply.structured_output, schema):
             return reply.structured_output
+        for block in reversed(reply.message["content"]):  # The SDK's own resume keeps only this.
+            if "toolUse" in block and block["toolUse"]["name"] == schema.__name__:
+                return schema.model_validate(block["toolUse"]["input"])
     text = reply_of(run, node)
     try:
         return schema.model_validate_json(text, by_name=True)

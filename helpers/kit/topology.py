@@ -116,12 +116,13 @@ def _agent(agent: Agent) -> Diagram:
 def _workflow(tasks: Sequence[Mapping[str, Any]], meter: Meter) -> Diagram:
     nodes = [task["task_id"] for task in tasks]
     edges = [(before, task["task_id"]) for task in tasks for before in task.get("dependencies", ())]
+    unknown = [before for before, _ in edges if before not in nodes]
     path = [agent for agent in agents_in(meter) if agent in nodes]
     return Diagram(
-        nodes=nodes,
+        nodes=list(dict.fromkeys([*nodes, *unknown])),
         edges=edges,
         path=path,
         taken=[edge for edge in edges if edge[1] in path],
-        failed=[call.agent for call in meter.calls if call.error],
-        title="Workflow",
+        failed=[call.agent for call in meter.calls if call.error] + unknown,
+        title=f"Workflow: no task is called {', '.join(unknown)}" if unknown else "Workflow",
     )

@@ -1,8 +1,19 @@
-"""Release notes: the sample history, the rules that read it, the score and the pipelines."""
+"""Release notes: the names that the lessons use, as `releases.sample()`."""
 
-from helpers.releases import skills
+from helpers.releases import roles, skills
+from helpers.releases.drafts import problems_in
 from helpers.releases.evidence import Change, Evidence, examine
 from helpers.releases.git import Commit, FileChange, Release
+from helpers.releases.graph import (
+    LIMITS,
+    Verdict,
+    breaking_check,
+    changelog,
+    editor,
+    is_breaking,
+    migration_guide,
+    seconds_for,
+)
 from helpers.releases.markdown import (
     BREAKING,
     MIGRATION,
@@ -14,12 +25,14 @@ from helpers.releases.markdown import (
     link,
     sections,
 )
-from helpers.releases.prompt import commits_in, release_in, to_prompt
-from helpers.releases.samples import SAMPLES, sample
-from helpers.releases.scoring import Expected, Score, expected, score, score_sample
+from helpers.releases.prompt import commits_in, release_in, task_for, to_prompt
+from helpers.releases.samples import SAMPLES, Expected, Score, expected, sample, score, score_sample
+from helpers.releases.workflow import Workflows
+from helpers.releases.workflow_trials import Trial, run_unguarded
 
 __all__ = [
     "BREAKING",
+    "LIMITS",
     "MIGRATION",
     "NO_EVIDENCE",
     "SAMPLES",
@@ -32,17 +45,30 @@ __all__ = [
     "FileChange",
     "Release",
     "Score",
+    "Trial",
+    "Verdict",
+    "Workflows",
+    "breaking_check",
     "bullet",
+    "changelog",
     "commits_in",
+    "editor",
     "escape",
     "examine",
     "expected",
+    "is_breaking",
     "link",
+    "migration_guide",
+    "problems_in",
     "release_in",
+    "roles",
+    "run_unguarded",
     "sample",
     "score",
     "score_sample",
+    "seconds_for",
     "sections",
     "skills",
+    "task_for",
     "to_prompt",
 ]

@@ -8,13 +8,12 @@ from strands.types.tools import AgentTool
 from helpers.errors import CourseError
 from helpers.kit import Reply, Request, ToolCall
 from helpers.models import Rules
-from helpers.releases.agents import changelog, migration_guide, task_for
-from helpers.releases.drafts import as_markdown, assemble
+from helpers.releases.drafts import PipelineRun, as_markdown, assemble
 from helpers.releases.evidence import examine
 from helpers.releases.git import Release
+from helpers.releases.graph import changelog, migration_guide
 from helpers.releases.markdown import escape
-from helpers.releases.outcome import Outcome
-from helpers.releases.prompt import release_in, to_prompt
+from helpers.releases.prompt import release_in, task_for, to_prompt
 
 RULES = Rules()
 
@@ -66,7 +65,7 @@ def manager_of(tools: list[AgentTool], model: Model) -> Agent:
     )
 
 
-def write_notes(release: Release, model: Model) -> Outcome:
+def write_notes(release: Release, model: Model) -> PipelineRun:
     task = task_for(release)
     tools = [briefed(make(model), task) for make in (changelog, migration_guide)]
     manager = manager_of(tools, model)
@@ -78,4 +77,6 @@ def write_notes(release: Release, model: Model) -> Outcome:
         problems.append(f"it stopped with {result.stop_reason}")
     if problems:
         raise CourseError(f"The manager wrote no complete notes: {'; '.join(problems)}")
-    return Outcome(str(result).strip(), ("manager", *(answer.call.name for answer in consulted)))
+    return PipelineRun(
+        str(result).strip(), ("manager", *(answer.call.name for answer in consulted))
+    )

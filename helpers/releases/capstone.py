@@ -17,7 +17,7 @@ from helpers.releases.drafts import as_markdown
 from helpers.releases.evidence import Change
 from helpers.releases.git import Release
 from helpers.releases.graph import LIMITS
-from helpers.releases.inputs import inputs_in
+from helpers.releases.prompt import inputs_in
 
 UNJUDGED = "Not judged"
 

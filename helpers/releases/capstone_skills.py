@@ -5,7 +5,7 @@ import re
 from helpers.kit import Request, ToolCall
 from helpers.models import Rules
 from helpers.releases.digests import entries_in
-from helpers.releases.inputs import inputs_in
+from helpers.releases.prompt import inputs_in
 
 RULES = Rules()
 

@@ -11,11 +11,9 @@ from strands.models import Model
 from helpers.errors import CourseError
 from helpers.kit import Call, Meter
 from helpers.releases import as_tools, graph, nested, swarm, workflow
+from helpers.releases.drafts import PipelineRun
 from helpers.releases.git import Release
-from helpers.releases.outcome import Outcome
-from helpers.releases.samples import SAMPLES, sample
-from helpers.releases.scoring import Expected, expected, score
-from helpers.releases.workflow_tool import without_pauses
+from helpers.releases.samples import SAMPLES, Expected, expected, sample, score
 
 SECONDS_PER_CALL = 0.5
 SECONDS_PER_OUTPUT_TOKEN = 0.02
@@ -23,18 +21,12 @@ SECONDS_PER_OUTPUT_TOKEN = 0.02
 
 @dataclass(frozen=True)
 class Shape:
-    write_notes: Callable[[Release, Model], Outcome]
+    write_notes: Callable[[Release, Model], PipelineRun]
     side_by_side: Collection[str] = ()  # Agents that do not wait for each other.
 
 
-def workflow_without_pauses(release: Release, model: Model) -> Outcome:
-    """The tool's sleeps say nothing about the pattern."""
-    with without_pauses():
-        return workflow.write_notes(release, model)
-
-
 SHAPES = {
-    "Workflow": Shape(workflow_without_pauses, ("extract_changes", "link_issues")),
+    "Workflow": Shape(workflow.write_notes, ("extract_changes", "link_issues")),
     "Graph": Shape(graph.write_notes, ("changelog", "migration_guide")),
     "Swarm": Shape(swarm.write_notes),
     "nested": Shape(nested.write_notes),
@@ -63,7 +55,7 @@ def path_text(path: Iterable[str], side_by_side: Collection[str] = ()) -> str:
 
 def measure(shape: Shape, release: Release, answers: Expected, model: Model) -> dict[str, Any]:
     """One run. One that fails keeps its bill, and scores nothing."""
-    outcome, error = Outcome("", ()), ""
+    outcome, error = PipelineRun("", ()), ""
     with Meter() as meter:
         try:
             outcome = shape.write_notes(release, model)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from helpers.releases.evidence import Evidence, examine
 from helpers.releases.git import Release
@@ -22,6 +23,14 @@ Draft = dict[str, list[str]]  # The lines under each heading.
 
 _MISSING = re.compile(r"^Missing under '(.+?)': (- .*)$", re.MULTILINE)
 _INVENTED = re.compile(r"^Not in the history: (.+)$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class PipelineRun:
+    """What each pipeline's `write_notes(release, model)` returns."""
+
+    markdown: str
+    path: tuple[str, ...]  # The nodes that ran, in order.
 
 
 def draft_of(evidence: Evidence, remote: str | None) -> Draft:

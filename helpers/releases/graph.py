@@ -1,40 +1,75 @@
-"""Release notes as the Graph that lesson 02 builds."""
+"""Release notes as the Graph that lesson 02 builds.
 
+An agent keeps its conversation, so each run gets new ones.
+"""
+
+from pydantic import BaseModel, Field
 from strands import Agent
 from strands.models import Model
-from strands.multiagent import GraphBuilder, MultiAgentBase, Status
+from strands.multiagent import GraphBuilder, Status
 from strands.multiagent.graph import EdgeCondition, Graph, GraphState
 from strands.types.agent import Limits
 
 from helpers.errors import CourseError
-from helpers.releases.agents import (
-    Verdict,
-    breaking_check,
-    changelog,
-    editor,
-    migration_guide,
-    task_for,
-)
-from helpers.releases.code_node import CodeNode, output_of
-from helpers.releases.drafts import problems_in
+from helpers.kit import CodeNode, reply_of, task_of, verdict_of, why_stopped
+from helpers.models.settings import TIMEOUT_SECONDS
+from helpers.releases import roles
+from helpers.releases.drafts import PipelineRun, problems_in
 from helpers.releases.git import Release
-from helpers.releases.inputs import inputs_in
-from helpers.releases.outcome import Outcome
-from helpers.releases.prompt import release_in
+from helpers.releases.prompt import release_in, task_for
 
 LIMITS: Limits = {"turns": 12, "structured_output_attempts": 2}
 
 
+def seconds_for(calls: int) -> float:
+    """A timeout that lets this many model calls in a row each take COURSE_TIMEOUT_SECONDS."""
+    return calls * TIMEOUT_SECONDS.get()
+
+
+class Verdict(BaseModel):
+    """Whether a release breaks its users' code."""
+
+    breaking: bool
+    reason: str = Field(description="The commits that decide it")
+
+
+def breaking_check(model: Model) -> Agent:
+    return Agent(
+        name="breaking_check",
+        model=model,
+        system_prompt=roles.BREAKING_CHECK,
+        structured_output_model=Verdict,
+        callback_handler=None,
+    )
+
+
+def changelog(model: Model) -> Agent:
+    return _agent(
+        "changelog", "Lists a release's changes, given its commits.", roles.CHANGELOG, model
+    )
+
+
+def migration_guide(model: Model) -> Agent:
+    description = "Says how to adapt to a release's breaking changes, given its commits."
+    return _agent("migration_guide", description, roles.MIGRATION_GUIDE, model)
+
+
+def editor(model: Model) -> Agent:
+    description = "Assembles the final notes, given the release's title line and the drafts."
+    return _agent("editor", description, roles.EDITOR, model)
+
+
+def _agent(name: str, description: str, role: str, model: Model) -> Agent:
+    return Agent(
+        name=name, description=description, model=model, system_prompt=role, callback_handler=None
+    )
+
+
 def is_breaking(state: GraphState) -> bool:
-    node = state.results["breaking_check"]
-    if node.status is Status.FAILED:
-        return False  # Nothing runs after a failed node, whatever its edges say.
-    reply = node.get_agent_results()[-1]
-    calls = [block["toolUse"]["input"] for block in reply.message["content"] if "toolUse" in block]
-    return Verdict.model_validate(reply.structured_output or calls[-1]).breaking
+    return verdict_of(state, "breaking_check", Verdict).breaking
 
 
-def wire(checker: Agent | MultiAgentBase, needs_guide: EdgeCondition, model: Model) -> GraphBuilder:
+def wire(checker: Agent | CodeNode, needs_guide: EdgeCondition, model: Model) -> GraphBuilder:
     """The two writers run in one batch, which is why the editor waits for both: see lesson 03."""
     builder = GraphBuilder()
     builder.add_node(checker, "breaking_check")
@@ -46,19 +81,19 @@ def wire(checker: Agent | MultiAgentBase, needs_guide: EdgeCondition, model: Mod
     builder.add_edge("changelog", "editor")
     builder.add_edge("migration_guide", "editor")
     builder.set_entry_point("breaking_check")
-    builder.set_max_node_executions(4)
+    builder.set_max_node_executions(len(builder.nodes))
     return builder
 
 
-def fact_check(prompt: str) -> str:
-    release = release_in(prompt)
+def fact_check(state: GraphState) -> str:
+    release = release_in(task_of(state))
     if release is None:
         raise ValueError("the task holds no release to check the notes against")
-    return "\n".join(problems_in(inputs_in(prompt)["editor"], release)) or "OK"
+    return "\n".join(problems_in(reply_of(state, "editor"), release)) or "OK"
 
 
 def has_problems(state: GraphState) -> bool:
-    return "fact_check" in state.results and output_of(state, "fact_check") != "OK"
+    return "fact_check" in state.results and reply_of(state, "fact_check") != "OK"
 
 
 def build_graph(model: Model) -> Graph:
@@ -66,26 +101,17 @@ def build_graph(model: Model) -> Graph:
     builder.add_node(CodeNode(fact_check), "fact_check")
     builder.add_edge("editor", "fact_check")
     builder.add_edge("fact_check", "editor", condition=has_problems)
-    builder.set_max_node_executions(9)  # Three nodes, then three rounds of two.
-    builder.set_execution_timeout(900)
-    builder.set_node_timeout(300)
+    builder.set_max_node_executions(len(builder.nodes) + 4)  # Each once, and two more rounds.
+    builder.set_execution_timeout(seconds_for(calls=12))
+    builder.set_node_timeout(seconds_for(calls=3))
     return builder.build()
 
 
-def why_stopped(graph: Graph) -> str:
-    state = graph.state
-    if state.status is Status.COMPLETED:
-        return "No edge left to follow"
-    errors = [f"{name}: {r}" for name, r in state.results.items() if r.status is Status.FAILED]
-    _, limit = state.should_continue(graph.max_node_executions, graph.execution_timeout)
-    return "; ".join(errors) or limit
-
-
-def write_notes(release: Release, model: Model) -> Outcome:
+def write_notes(release: Release, model: Model) -> PipelineRun:
     return notes_from(build_graph(model), release)
 
 
-def notes_from(graph: Graph, release: Release) -> Outcome:
+def notes_from(graph: Graph, release: Release) -> PipelineRun:
     """Run a graph that has an `editor` node. Anything short of COMPLETED is an error."""
     try:
         result = graph(task_for(release), limits=LIMITS)
@@ -96,7 +122,7 @@ def notes_from(graph: Graph, release: Release) -> Outcome:
     if result.status is not Status.COMPLETED:
         reason = why_stopped(graph)
         if "fact_check" in result.results and not graph.state.failed_nodes:
-            reason += f". The last check found:\n{output_of(graph.state, 'fact_check')}"
+            reason += f". The last check found:\n{reply_of(result, 'fact_check')}"
         raise CourseError(f"The graph wrote no usable notes: {reason}")
     path = tuple(node.node_id for node in result.execution_order)
-    return Outcome(output_of(graph.state, "editor"), path)
+    return PipelineRun(reply_of(result, "editor"), path)

@@ -7,11 +7,10 @@ from strands.models import Model
 from strands.multiagent import GraphBuilder, Swarm
 from strands.multiagent.graph import Graph
 
-from helpers.releases.agents import editor
-from helpers.releases.code_node import CodeNode
+from helpers.kit import CodeNode
+from helpers.releases.drafts import PipelineRun
 from helpers.releases.git import Release
-from helpers.releases.graph import fact_check, has_problems, notes_from
-from helpers.releases.outcome import Outcome
+from helpers.releases.graph import editor, fact_check, has_problems, notes_from
 from helpers.releases.swarm import swarm_of, team
 
 IN_A_STAGE = (
@@ -44,7 +43,7 @@ def build_nested(drafting: Swarm, model: Model) -> Graph:
     return builder.set_max_node_executions(7).build()
 
 
-def write_notes(release: Release, model: Model) -> Outcome:
+def write_notes(release: Release, model: Model) -> PipelineRun:
     drafting = drafting_stage(model)
     outcome = notes_from(build_nested(drafting, model), release)
     writers = (node.node_id for node in drafting.state.node_history)

@@ -1,8 +1,10 @@
-"""A release as text for a model, and back again.
+"""A release as text for a model, and how to read it, and other agents' work, out of a prompt.
 
 Every line of a message stands behind a bar, so no message can pass for a header or a commit.
 """
 
+import ast
+import contextlib
 import re
 
 from helpers.releases.git import Commit, FileChange, Release
@@ -21,6 +23,14 @@ _COMMIT = re.compile(
     re.MULTILINE,
 )
 _FILE = re.compile(r"(.+?) \(\+(\d+) -(\d+)\)(?:, |$)")
+_FROM_NODE = re.compile(r"^From (\S+):\n(?=  - Agent: )", re.MULTILINE)
+_REPLY = re.compile(r"^  - Agent: ", re.MULTILINE)
+_SHARED = re.compile(r"^• [^\n:]+: (\{.*\})$", re.MULTILINE)
+_COLLEAGUE = re.compile(r"^Agent name: (\S+)\.(?: |$)", re.MULTILINE)
+
+
+def task_for(release: Release) -> str:
+    return f"Write the release notes.\n\n{to_prompt(release)}"
 
 
 def to_prompt(release: Release) -> str:
@@ -69,3 +79,24 @@ def _commit(match: re.Match[str]) -> Commit:
 
 def _one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def inputs_in(prompt: str) -> dict[str, str]:
+    """What a Graph sent an agent, by author. For the stand-in: code has `kit.reply_of`."""
+    _task, *parts = _FROM_NODE.split(prompt)
+    texts = (_REPLY.sub("", text).strip() for text in parts[1::2])
+    return dict(zip(parts[::2], texts, strict=True))
+
+
+def passages_in(prompt: str) -> list[str]:
+    """The prompt, cut where one agent's work ends and another's begins, with shared context."""
+    passages = _REPLY.split(prompt)
+    for context in _SHARED.findall(prompt):
+        with contextlib.suppress(ValueError, SyntaxError):
+            passages += map(str, dict(ast.literal_eval(context)).values())
+    return passages
+
+
+def colleagues_in(prompt: str) -> list[str]:
+    """The agents that a Swarm offers for a handoff."""
+    return _COLLEAGUE.findall(prompt)

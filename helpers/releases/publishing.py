@@ -13,11 +13,10 @@ from helpers.releases import capstone
 from helpers.releases.batches import in_batches, room_in
 from helpers.releases.checked import checked_draft, suggestions_in
 from helpers.releases.digests import digest_size
-from helpers.releases.drafts import Draft, as_markdown, with_denials
+from helpers.releases.drafts import Draft, PipelineRun, as_markdown, with_denials
 from helpers.releases.evidence import Change, Evidence, examine
 from helpers.releases.git import Commit, Release
 from helpers.releases.markdown import BREAKING, MIGRATION, SECURITY, escape, sections
-from helpers.releases.outcome import Outcome
 from helpers.releases.prompt import commit_text
 
 
@@ -78,9 +77,9 @@ def show_progress(batches: Sequence[Batch]) -> Iterator[Batch]:
         yield batch
 
 
-def write_notes(release: Release, model: Model) -> Outcome:
+def write_notes(release: Release, model: Model) -> PipelineRun:
     """The capstone, in the form that lesson 06's contest takes."""
-    return Outcome(release_notes(release, model).markdown, path=())
+    return PipelineRun(release_notes(release, model).markdown, path=())
 
 
 def _batches(release: Release, evidence: Evidence, model: Model, pattern: str) -> list[Batch]:

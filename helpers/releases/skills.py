@@ -9,7 +9,6 @@ from helpers.models import Rules
 from helpers.releases.drafts import Draft, as_markdown, assemble, draft_of, with_denials
 from helpers.releases.evidence import Evidence, examine
 from helpers.releases.git import Release
-from helpers.releases.inputs import colleagues_in, passages_in
 from helpers.releases.markdown import (
     BREAKING,
     MIGRATION,
@@ -18,7 +17,7 @@ from helpers.releases.markdown import (
     escape,
     link,
 )
-from helpers.releases.prompt import commits_in, release_in
+from helpers.releases.prompt import colleagues_in, commits_in, passages_in, release_in
 from helpers.releases.wording import FEATURES, FIXES, OTHER
 
 RULES = Rules()

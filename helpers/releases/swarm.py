@@ -8,9 +8,9 @@ from strands.types.agent import Limits
 
 from helpers.errors import CourseError
 from helpers.releases import roles
-from helpers.releases.agents import task_for
+from helpers.releases.drafts import PipelineRun
 from helpers.releases.git import Release
-from helpers.releases.outcome import Outcome
+from helpers.releases.prompt import task_for
 
 LIMITS: Limits = {"turns": 12}
 CARRY = "Put your whole draft in the handoff's context, under 'draft': nobody sees your reply."
@@ -74,10 +74,10 @@ def why_no_notes(swarm: Swarm) -> str:
     return "; ".join(errors) or (f"{state.current_node} ran out of time" if goes_on else limit)
 
 
-def write_notes(release: Release, model: Model) -> Outcome:
+def write_notes(release: Release, model: Model) -> PipelineRun:
     swarm = build_swarm(model)
     result = swarm(task_for(release), limits=LIMITS)
     if reason := why_no_notes(swarm):
         raise CourseError(f"The swarm wrote no notes: {reason}")
     path = tuple(node.node_id for node in result.node_history)
-    return Outcome(str(result.results["editor"]).strip(), path)
+    return PipelineRun(str(result.results["editor"]).strip(), path)

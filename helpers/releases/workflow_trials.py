@@ -16,13 +16,13 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
-from unittest import mock
 
 from strands import Agent
 
 from helpers.errors import CourseError
 from helpers.kit import Answer, Request
 from helpers.models import stand_in, stand_in_reply
+from helpers.releases.workflow import load_tool
 
 NO_ANSWER = "no answer within the time limit"
 CHILD_LIMIT_SECONDS = 120
@@ -47,16 +47,15 @@ def run_unguarded(trials: Mapping[str, Trial], seconds: float = 2) -> dict[str, 
     for name, trial in trials.items():
         if trial.failing not in (None, *(task.get("task_id") for task in trial.tasks)):
             raise CourseError(f"The trial {name!r} has no task called {trial.failing!r}.")
-        if any(task.get("model_provider") for task in trial.tasks):
+        if any(task.get("model_provider") is not None for task in trial.tasks):
             raise CourseError(f"Trials run on the stand-in: remove model_provider from {name!r}.")
-    order = json.dumps([[asdict(trial) for trial in trials.values()], seconds])
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        order = json.dumps([[asdict(trial) for trial in trials.values()], seconds, folder])
         try:
             child = subprocess.run(
-                [sys.executable, "-P", "-m", __name__],
+                [sys.executable, "-P", "-c", f"import {__name__} as m; m.serve_trials()"],
                 input=order.encode(),
                 capture_output=True,
-                env={**os.environ, "TMPDIR": folder},  # It exits without tidying up.
                 timeout=CHILD_LIMIT_SECONDS + seconds,
             )
         except subprocess.TimeoutExpired:
@@ -94,24 +93,16 @@ def _summary(answer: Mapping[str, Any]) -> str:
     return f"{answer['status']}: {words.strip()}"
 
 
-def _child() -> None:
-    from helpers.releases.workflow_tool import tool_module, without_pauses
-
-    given, seconds = json.load(sys.stdin)
-    model = stand_in(_answer_or_fail)
-    agent = Agent(model=model, tools=[tool_module.workflow], record_direct_tool_call=False)
-    # The file watcher would put older states back into memory while they are being read.
-    with mock.patch.object(tool_module.WorkflowManager, "_start_file_watching"):
-        manager = tool_module._manager = tool_module.WorkflowManager(agent)
-    quiet = contextlib.redirect_stdout(io.StringIO())
-    with quiet, without_pauses(), ThreadPoolExecutor(len(given) or 1) as pool:
+def serve_trials() -> None:
+    """The child process."""
+    given, seconds, folder = json.load(sys.stdin)
+    module = load_tool(folder, sleeps=False)
+    agent = Agent(stand_in(_answer_or_fail), tools=[module.workflow], record_direct_tool_call=False)
+    manager = module._manager = module.WorkflowManager(agent)
+    with contextlib.redirect_stdout(io.StringIO()), ThreadPoolExecutor(len(given) or 1) as pool:
         watches = [
             pool.submit(_watch, manager, agent, f"trial_{number}", Trial(**trial), seconds)
             for number, trial in enumerate(given, 1)
         ]
     print(json.dumps([watch.result() for watch in watches]), flush=True)
     os._exit(0)  # A normal exit would wait for the threads that hang.
-
-
-if __name__ == "__main__":
-    _child()

@@ -17,7 +17,6 @@ from helpers.releases.graph import LIMITS
 from helpers.releases.identifiers import Known
 from helpers.releases.markdown import BREAKING, announced, unescape
 from helpers.releases.publishing import release_notes, write_notes
-from helpers.releases.workflow_tool import tool_module
 from tests.taught import assert_taught
 
 
@@ -111,8 +110,6 @@ def test_an_all_agent_pipelines_notes_pass_the_same_checks():
 
 @pytest.mark.parametrize("pattern", PATTERNS)
 def test_a_long_range_is_split_to_fit_and_loses_nothing(pattern, monkeypatch):
-    monkeypatch.setattr(tool_module.random, "uniform", lambda low, high: 0)
-    monkeypatch.setattr(tool_module, "_MIN_REQUEST_INTERVAL", 0)
     model, shown = stand_in(), []
     model.update_config(context_window_limit=4096)
     with Meter() as meter:

@@ -9,7 +9,6 @@ from helpers.commands.notes import PATTERNS
 from helpers.errors import CourseError
 from helpers.releases import batches, capstone
 from helpers.releases.markdown import BREAKING, NO_EVIDENCE, SECURITY, announced
-from helpers.releases.workflow_tool import tool_module
 
 SITE = "https://git.example.com"
 
@@ -17,8 +16,6 @@ SITE = "https://git.example.com"
 @pytest.fixture(params=PATTERNS)
 def run(request, notes, repo, monkeypatch):
     """The command in each pattern. Its flags must always agree with its Markdown."""
-    monkeypatch.setattr(tool_module.random, "uniform", lambda low, high: 0)  # The tool's pauses.
-    monkeypatch.setattr(tool_module, "_MIN_REQUEST_INTERVAL", 0)
 
     def run(start="v1", end="HEAD"):
         found = notes(repo.path, start, end, "--pattern", request.param)

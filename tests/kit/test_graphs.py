@@ -6,7 +6,7 @@ import pytest
 from pydantic import BaseModel
 from strands import Agent
 from strands.hooks import BeforeNodeCallEvent
-from strands.multiagent import GraphBuilder, Status, Swarm
+from strands.multiagent import GraphBuilder, MultiAgentResult, Status, Swarm
 
 from helpers import kit
 from helpers.kit import Meter, ToolCall, scripted
@@ -127,6 +127,12 @@ def test_a_verdict_comes_from_an_agent_or_from_code():
     assert [kit.verdict_of(result, name, Bill).amount for name in "ab"] == [1, 2]
     with pytest.raises(kit.NoReply, match=r"The c gave no Bill\. It said: 'Maybe\.'"):
         kit.verdict_of(result, "c", Bill)
+
+
+def test_a_verdict_survives_the_sdks_own_saving():
+    judge = agent("a", ToolCall("Bill", {"amount": 1}), structured_output_model=Bill)
+    restored = MultiAgentResult.from_dict(builder_of(a=judge).build()("Go").to_dict())
+    assert kit.verdict_of(restored, "a", Bill) == Bill(amount=1)
 
 
 def test_a_failed_node_has_no_reply_and_is_the_reason():

@@ -5,9 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from strands.hooks import MultiAgentInitializedEvent
-from strands.session import SnapshotSessionManager
-from strands.storage import LocalFileStorage
 
 from helpers.errors import CourseError
 from helpers.kit import ToolCall, scripted
@@ -17,8 +14,6 @@ from helpers.releases import (
     SAMPLES,
     Commit,
     Release,
-    agents,
-    code_node,
     examine,
     graph,
     roles,
@@ -33,10 +28,7 @@ from tests.taught import assert_taught
 each_pattern = pytest.mark.parametrize(
     "pattern", [workflow, graph, swarm], ids=["workflow", "graph", "swarm"]
 )
-pytestmark = [
-    pytest.mark.usefixtures("no_sleeps"),
-    pytest.mark.filterwarnings("ignore:workflow is deprecated"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore:workflow is deprecated")
 
 
 def release_of(*messages):
@@ -47,10 +39,12 @@ def release_of(*messages):
 def with_role(role, reply):
     """The stand-in, but for the agent whose system prompt starts with `role`."""
 
-    special = scripted(reply).rule
-    return stand_in(
-        lambda sent: (special if sent.system.startswith(role) else stand_in_reply)(sent)
-    )
+    def answer(request):
+        if not request.system.startswith(role):
+            return stand_in_reply(request)
+        return scripted(reply).rule(request)
+
+    return stand_in(answer)
 
 
 @each_pattern
@@ -148,21 +142,13 @@ def test_graph_recovers_what_its_changelog_got_wrong():
     assert "CVE-0000-0001" in outcome.markdown
 
 
-@pytest.mark.parametrize("failing", ["breaking_check", "migration_guide", "editor"])
-def test_graph_resumes_from_a_saved_failure(failing, tmp_path):
-    def saved_graph():
-        built = graph.build_graph(stand_in())
-        built.hooks.add_hook(SnapshotSessionManager("s", storage=LocalFileStorage(str(tmp_path))))
-        built.hooks.invoke_callbacks(MultiAgentInitializedEvent(built))
-        return built
-
-    first = saved_graph()
-    first.nodes[failing].executor.model = scripted(ConnectionError("down"))
-    with pytest.raises(ConnectionError):
-        first(agents.task_for(sample("both")))
-    notes = str(saved_graph()(agents.task_for(sample("both"))).results["editor"])
-    assert "## Migration guide" in notes
-    assert score_sample(notes, "both").total == 1
+def test_graph_timeouts_follow_the_setting(monkeypatch):
+    monkeypatch.setenv("COURSE_TIMEOUT_SECONDS", "1000")
+    patient = graph.build_graph(stand_in())
+    assert patient.execution_timeout > patient.node_timeout > 1000
+    monkeypatch.setenv("COURSE_TIMEOUT_SECONDS", "0.1")
+    with pytest.raises(CourseError, match="'breaking_check' execution timed out"):
+        graph.write_notes(sample("both"), stand_in(delay=60))
 
 
 def test_swarm_that_never_reaches_the_editor_is_an_error():
@@ -192,9 +178,8 @@ def test_workflows_in_two_threads_keep_their_own_notes():
 
 def test_the_pipelines_are_the_code_that_the_lessons_teach():
     assert_taught("01_workflow", workflow.task, workflow.release_tasks)
-    assert_taught("02_graph", agents.Verdict, agents.breaking_check)
-    assert_taught("02_graph", code_node.CodeNode, code_node.output_of)
+    assert_taught("02_graph", graph.Verdict, graph.breaking_check)
     assert_taught("02_graph", graph.wire, graph.is_breaking, graph.fact_check, graph.has_problems)
-    assert_taught("02_graph", graph.build_graph, graph.why_stopped)
+    assert_taught("02_graph", graph.build_graph)
     assert_taught("04_swarm", swarm.team, swarm.swarm_of)
     assert_taught("04_swarm", swarm.end_turn_after_handoff, swarm.build_swarm)

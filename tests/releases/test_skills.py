@@ -5,10 +5,11 @@ from pydantic import BaseModel
 from strands import Agent
 
 from helpers.models import stand_in
-from helpers.releases import NO_EVIDENCE, SECURITY, agents, roles, sample, score_sample, swarm
+from helpers.releases import NO_EVIDENCE, SECURITY, roles, sample, score_sample, swarm
+from helpers.releases.prompt import task_for
 from helpers.releases.skills import NO_COMMITS, NO_DRAFTS
 
-TASK = agents.task_for(sample("both"))
+TASK = task_for(sample("both"))
 
 
 def ask(role, prompt, **options):

@@ -4,23 +4,22 @@ import threading
 
 import pytest
 from strands import Agent
-from strands.hooks import BeforeNodeCallEvent
-from strands.multiagent import GraphBuilder, Status
+from strands.multiagent import Status
 from strands.session import SnapshotSessionManager
 from strands.storage import LocalFileStorage
 
 from helpers.kit import Meter, scripted
 from helpers.models import stand_in
-from helpers.releases.workflow import task
-from helpers.releases.workflow_tool import fresh_workflow_tool, tool_module
+from helpers.releases.workflow import Workflows, load_tool, task
 from helpers.releases.workflow_trials import NO_ANSWER, Trial, run_unguarded
+from tests.sketch import sketch
 
 pytestmark = pytest.mark.filterwarnings("ignore:workflow is deprecated")
 A, B = task("a", "Role a.", "Job a.", []), task("b", "Role b.", "Job b.", ["a"])
 
 
 def run_tool(tasks, model):
-    agent = Agent(model, tools=[fresh_workflow_tool()])
+    agent = Agent(model, tools=[Workflows(sleeps=False).tool])
     with Meter() as meter:
         for action in ("create", "start"):
             agent.tool.workflow(action=action, workflow_id="w", tasks=tasks)
@@ -58,11 +57,25 @@ def test_pause_and_resume_are_not_implemented(unguarded, action):
     assert "not yet implemented" in unguarded[action]["answer"]
 
 
-def test_the_tool_is_deprecated():
+@pytest.fixture
+def tool_module(tmp_path):
+    return load_tool(str(tmp_path), sleeps=False)
+
+
+def test_the_tool_keeps_the_first_agents_model(tool_module):
+    for reply in ("first", "second"):
+        agent = Agent(scripted(reply), tools=[tool_module.workflow])
+        with Meter() as meter:
+            for action in ("create", "start"):
+                agent.tool.workflow(action=action, workflow_id=reply, tasks=[A])
+    assert [call.reply.text for call in meter.calls] == ["first"]
+
+
+def test_the_tool_is_deprecated(tool_module):
     assert "import error in v0.9" in tool_module._DEPRECATION_MESSAGE
 
 
-def test_the_tool_never_runs_a_task_id_twice():
+def test_the_tool_never_runs_a_task_id_twice(tool_module):
     executor = tool_module.TaskExecutor()
     assert executor.submit_task("w:a", str).result() == ""
     assert executor.submit_task("w:a", str) is None
@@ -85,23 +98,38 @@ def test_a_task_gets_its_direct_dependencies_verbatim_and_an_empty_list_gives_al
     assert c.request.tool("workflow")
 
 
-@pytest.mark.parametrize(("forget", "status"), [(False, Status.FAILED), (True, Status.COMPLETED)])
-def test_a_graph_resumes_with_its_old_prompt_and_its_old_failure(tmp_path, forget, status):
-    def build(reply):
-        builder = GraphBuilder().set_max_node_executions(2)
-        builder.add_node(Agent(scripted("Done."), name="a", callback_handler=None), "a")
-        builder.add_node(Agent(scripted(reply), name="b", callback_handler=None), "b")
-        builder.add_edge("a", "b")
-        storage = LocalFileStorage(str(tmp_path))
-        return builder.set_session_manager(SnapshotSessionManager("s", storage=storage)).build()
+def saved_graph(folder, edges, **models):
+    manager = SnapshotSessionManager("s", storage=LocalFileStorage(str(folder)))
+    return sketch(edges, **models).set_entry_point("a").set_session_manager(manager).build()
 
+
+def test_a_graph_resumes_with_its_old_prompt_and_its_old_failure(tmp_path):
     with pytest.raises(ConnectionError):
-        build(ConnectionError())("old prompt")
-    graph = build("Done.")
-    if forget:
-        graph.add_hook(lambda _: graph.state.failed_nodes.clear(), BeforeNodeCallEvent)
+        saved_graph(tmp_path, ["ab"], b=scripted(ConnectionError()))("old prompt")
     with Meter() as meter:
-        assert graph("new prompt").status is status
+        assert saved_graph(tmp_path, ["ab"])("new prompt").status is Status.FAILED
     [call] = meter.calls
     assert call.agent == "b"
     assert "old prompt" in call.request.prompt
+
+
+def test_a_resumed_agent_has_forgotten_its_conversation(tmp_path):
+    with pytest.raises(ConnectionError):
+        saved_graph(tmp_path, ["ab"], b=scripted(ConnectionError()))("Go")
+    resumed = saved_graph(tmp_path, ["ab"])
+    resumed("Go")
+    assert resumed.nodes["a"].executor.messages == []
+
+
+def test_a_graph_that_failed_inside_a_loop_starts_from_the_top(tmp_path):
+    edges = ["ab", "bc", ("c", "b", lambda state: len(state.execution_order) == 3)]
+    with pytest.raises(ConnectionError):
+        saved_graph(tmp_path, edges, b=scripted("Draft.", ConnectionError()))("Go")
+    with Meter() as meter:
+        saved_graph(tmp_path, edges)("Go")
+    assert meter.calls[0].agent == "a"
+
+
+def test_saving_asks_a_condition_whose_source_has_not_run(tmp_path):
+    with pytest.raises(KeyError, match="'b'"):
+        saved_graph(tmp_path, ["ab", ("b", "c", lambda state: state.results["b"])])("Go")

@@ -5,10 +5,8 @@ from strands import Agent
 from strands.multiagent import GraphBuilder, Status
 from strands.multiagent.base import NodeResult
 
-from helpers.kit import Meter, ToolCall, scripted
-from helpers.releases.agents import Verdict, breaking_check
-from helpers.releases.code_node import CodeNode, output_of
-from helpers.releases.graph import why_stopped
+from helpers.kit import CodeNode, Meter, ToolCall, scripted, why_stopped
+from helpers.releases.graph import Verdict, breaking_check
 
 
 def builder_of(*edges, delay=0.0, **executors):
@@ -65,15 +63,9 @@ def test_no_verdict_fails_the_node_and_stops_its_successors():
     assert (result.status, list(result.results)) == (Status.FAILED, ["a"])
 
 
-def test_a_code_nodes_result_gains_a_prefix():
-    graph = builder_of("ab", a=CodeNode(str.upper)).build()
-    assert str(graph("ok").results["a"]) == "code: OK"
-    assert output_of(graph.state, "a") == "OK"
-
-
 def test_there_are_no_limits_by_default():
     builder = GraphBuilder()
-    builder.add_node(CodeNode(str), "a")
+    builder.add_node(CodeNode(lambda state: None), "a")
     with pytest.warns(UserWarning, match="unbounded"):
         assert builder.build().node_timeout is None
 
@@ -86,13 +78,9 @@ def test_a_limit_gives_failed_and_should_continue_has_the_reason():
 
 
 def test_the_runs_timeout_lets_a_batch_finish():
-    def use_up_the_time(prompt):
-        graph.state.start_time -= 1000
-        return "Late."
-
-    graph = builder_of("ab", a=CodeNode(use_up_the_time)).set_execution_timeout(900).build()
+    graph = builder_of("ab", delay=0.6).set_execution_timeout(0.5).build()
     assert list(graph("Go").results) == ["a"]
-    assert why_stopped(graph) == "Execution timed out: 900s"
+    assert why_stopped(graph) == "Execution timed out: 0.5s"
 
 
 def test_a_nodes_timeout_raises():

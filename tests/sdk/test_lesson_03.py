@@ -4,7 +4,7 @@ import pytest
 from strands.multiagent import Status
 
 from helpers.kit import Meter, scripted
-from helpers.sketch import sketch
+from tests.sketch import sketch
 
 
 def run(edges, **models):

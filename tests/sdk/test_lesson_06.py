@@ -9,7 +9,7 @@ from strands.multiagent import GraphBuilder, Status, Swarm
 
 from helpers.kit import Meter, Reply, ToolCall, scripted
 from helpers.releases import as_tools, nested
-from helpers.sketch import sketch
+from tests.sketch import sketch
 from tests.taught import assert_taught
 
 HANDOFF = ToolCall("handoff_to_agent", {"agent_name": "b", "message": "Yours."})
