@@ -72,9 +72,9 @@ def marks(tool, clone, labels, end):
             extra.append(f"extra: {commit} {title}")
     missed = [f"missed: {entry}" for entry in entries if not listed.keys() & {*entry}]
     wrong = [
-        f"{name} should be {labels[name]}"
+        f"{name} should be {not flag}"
         for name, flag in zip(("breaking", "security"), flags, strict=True)
-        if flag != labels[name]
+        if flag != bool(labels[name])
     ]
     counts = Counter(
         releases=1,

@@ -1,0 +1,52 @@
+"""How often the flags that the capstone's judge adds are right, on real releases.
+
+    python -m tests.benchmarks.real_judge CLONES [--half tuning|held-out]
+
+CLONES is as for real_releases. Each range ends before the release's own commit, since a judge is
+most needed while the changelog is unwritten. The replies come from data/recordings/judge.jsonl; set
+COURSE_RECORD_FROM to a model to add those that it lacks.
+"""
+
+import argparse
+import tomllib
+from collections import Counter
+from pathlib import Path
+
+from helpers.kit import Meter
+from helpers.models import course_model
+from helpers.releases import capstone
+from helpers.releases.evidence import examine
+from helpers.releases.git import read_release
+from tests.benchmarks.real_releases import LABELS, output
+
+
+def main(clones, half):
+    model, total = course_model(recording="judge"), Counter()
+    for labels in tomllib.loads(LABELS.read_text(encoding="utf-8"))["release"]:
+        if labels["half"] != half:
+            continue
+        clone = clones / labels["project"].partition("/")[2]
+        release = read_release(clone, labels["start"], labels["unreleased"], line_counts=False)
+        changes = [change for change in examine(release.commits).changes if not change.flagged]
+        if not changes:
+            continue
+        judge = capstone.role("judge", capstone.JUDGE, model, capstone.Judgement)
+        with Meter() as meter:
+            verdict = judge(capstone.details_of(changes), limits=capstone.LIMITS).structured_output
+        if meter.problems:
+            raise SystemExit(str(meter.problems[0]))
+        total.update(releases=1, changes=len(changes), no_verdict=verdict is None)
+        for flag in ("breaking", "security"):
+            spans = [f"{commit}^..{commit}" for commit in labels[flag]]
+            true = {sha[:7] for s in spans for sha in output(clone, "git", "rev-list", s).split()}
+            for change in changes:
+                raised, due = change.key in getattr(verdict, flag, ()), change.id[:7] in true
+                total.update(right=raised and due, wrong=raised and not due, missed=due > raised)
+        print(labels["project"], labels["end"], dict(total), flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("clones", type=Path)
+    parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
+    main(**vars(parser.parse_args()))
