@@ -26,21 +26,9 @@ _BOT = re.compile(r"dependabot|renovate|pyup|snyk|greenkeeper|depfu|steward|pre-
 _BUMP = re.compile(
     r"\b(?:bump|update|upgrade)s? .{0,150}(?:\d|group|dependencies)|autoupdate|lock file"
 )
-_STOP_WORDS = {
-    "the",
-    "and",
-    "for",
-    "with",
-    "when",
-    "that",
-    "fix",
-    "fixed",
-    "add",
-    "added",
-    "now",
-    "not",
-    "from",
-}
+_WORD = re.compile(
+    r"\d+(?:\.\d+)+|\b(?!(?:the|and|for|with|when|that|fix|add|now|from)(?:ed)?\b)[a-z]{3,}"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,9 +169,8 @@ def _reason(change: Change) -> str:
     if change.breaking and wording.marked_breaking(subject, change.body):
         return ""
     # A project may state what it supports, or fix an advisory, without touching its code.
-    claims = wording.is_about_support(change.breaking) or (
-        change.advisories and advisories_in(subject)
-    )
+    fixes_advisory = change.advisories and advisories_in(subject)
+    claims = fixes_advisory or wording.is_about_support(change.breaking)
     if _is_bump(commit) and (_by_bot(commit) or not claims):
         return BUMP
     if kind in _NOT_FOR_USERS:
@@ -224,10 +211,8 @@ def _is_minor(change: Change) -> bool:
 
 
 def _flags(change: Change) -> set[str]:
-    return {
-        *change.advisories,
-        *(name for name in ("breaking", "security") if getattr(change, name)),
-    }
+    raised = "breaking" if change.breaking else "", "security" if change.security else ""
+    return {*raised, *change.advisories} - {""}
 
 
 def _match_news(
@@ -247,7 +232,9 @@ def _match_news(
         for entry in author.commit.news:
             if not entry.fragment and _start(entry) in fragments:
                 continue  # A fragment comes again when the release folds it in.
-            keys = index.by_number(entry.text) or [author.key] * own
+            # Whoever writes many entries at once is writing about other changes.
+            keys = [] if own and len(author.commit.news) < 3 else index.by_number(entry.text)
+            keys = keys or [author.key] * own
             if not keys and len(forks) == 1 and _says_security(entry):
                 keys = forks
             if not (keys := keys or index.by_words(entry.text)):
@@ -281,19 +268,18 @@ def _with_news(change: Change, news: list[News]) -> Change:
     secures = [text for text, entry in zip(texts, news, strict=True) if _says_security(entry)]
     if change.commit.requires and change.breaking:
         breaks = [*filterfalse(wording.is_about_support, breaks), change.commit.requires]
-    untitled = not change.title or FORK_MERGE.match(change.title)
+    title = change.title
+    if texts[0] and (not title or FORK_MERGE.match(title)):
+        title = _title(wording.sentences("", texts[0])[0])
     section = wording.section_of(news[0].heading, news[0].text)
+    named = wording.advisories("", "\n\n".join(texts))
     return replace(
         change,
-        title=_title(wording.sentences("", texts[0] or "(no text)")[0])
-        if untitled
-        else change.title,
+        title=title,
         section=section if change.section == OTHER else change.section,
         breaking="\n".join(breaks) or change.breaking,
         security=" ".join(secures) or change.security,
-        advisories=tuple(
-            dict.fromkeys(change.advisories + wording.advisories("", "\n\n".join(texts)))
-        ),
+        advisories=tuple(dict.fromkeys(change.advisories + named)),
         references=change.references or references_in(" ".join(texts)),
         body="\n\n".join([*texts, change.body]).strip(),
     )
@@ -325,7 +311,5 @@ class _Index:
 
 
 def _stems(text: str) -> set[str]:
-    words = set(re.findall(r"\d+(?:\.\d+)+|[a-z]{3,}", text.lower())) - _STOP_WORDS
-    return {
-        word if word[0].isdigit() else re.sub(r"(?:ing|e?d|e?s|e)$", "", word) for word in words
-    }
+    words = _WORD.findall(text.lower().replace("_", " "))
+    return {re.sub(r"(?:ing|e?d|e?s|e)$", "", word) for word in words}
