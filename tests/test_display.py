@@ -107,4 +107,4 @@ def test_a_check_reports_rather_than_raises_and_never_runs_live(capsys):
             check(answer)
     wrong, broken, right = capsys.readouterr().out.splitlines()
     assert (wrong, right) == ("Not yet: It should be 2.", "Correct.")
-    assert broken.startswith("Not yet: ") and "ZeroDivisionError" in broken
+    assert broken.startswith("Not yet: ") and "division by zero" in broken
