@@ -10,7 +10,7 @@ from helpers.kit import Answer, Reply, ToolCall, scripted
 from helpers.models import stand_in
 from helpers.releases import SAMPLES, sample, score_sample
 from helpers.releases.prompt import task_for
-from helpers.releases.skills import HANDOFF
+from helpers.releases.stand_in import HANDOFF
 from helpers.releases.swarm import LIMITS, build_swarm, swarm_of, team
 
 

@@ -13,7 +13,7 @@ from helpers.kit.scripts import RuleModel
 
 # The modules that hold a `RULES` table. Each is imported only if those before it have no rule.
 RULE_BOOKS = (
-    "helpers.releases.skills",
+    "helpers.releases.stand_in",
     "helpers.releases.capstone_skills",
     "helpers.releases.desk",
     "helpers.releases.as_tools",

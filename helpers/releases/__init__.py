@@ -1,6 +1,6 @@
 """Release notes: the names that the lessons use, as `releases.sample()`."""
 
-from helpers.releases import roles, skills
+from helpers.releases import roles
 from helpers.releases.drafts import problems_in
 from helpers.releases.evidence import Change, Evidence, examine
 from helpers.releases.git import Commit, FileChange, Release
@@ -68,7 +68,6 @@ __all__ = [
     "score_sample",
     "seconds_for",
     "sections",
-    "skills",
     "task_for",
     "to_prompt",
 ]

@@ -11,7 +11,7 @@ from strands.multiagent.graph import EdgeCondition, Graph, GraphState
 from strands.types.agent import Limits
 
 from helpers.errors import CourseError
-from helpers.kit import CodeNode, reply_of, task_of, verdict_of, why_stopped
+from helpers.kit import CapReached, CodeNode, Stopped, reply_of, task_of, verdict_of, why_stopped
 from helpers.models.settings import TIMEOUT_SECONDS
 from helpers.releases import roles
 from helpers.releases.drafts import PipelineRun, problems_in
@@ -115,7 +115,7 @@ def notes_from(graph: Graph, release: Release) -> PipelineRun:
     """Run a graph that has an `editor` node. Anything short of COMPLETED is an error."""
     try:
         result = graph(task_for(release), limits=LIMITS)
-    except CourseError:
+    except (CourseError, Stopped, CapReached):
         raise
     except Exception as error:
         raise CourseError(f"The graph wrote no notes: {error}") from error

@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell
 from strands.multiagent import Status
 
 from helpers import kit, releases
-from helpers.models import stand_in
+from helpers.models import stand_in, stand_in_reply
 from helpers.paths import NOTEBOOKS
 from helpers.releases import nested
 from tests.lessons import code_cells, printed, read, solutions
@@ -59,7 +59,7 @@ def test_the_review_loop_resumes_in_any_round(learns):
 
     def make_graph():
         graph = lesson.build_graph(stand_in())
-        script = [lesson.careless, releases.skills.editor] if learns else [lesson.careless]
+        script = [lesson.careless, stand_in_reply] if learns else [lesson.careless]
         graph.nodes["editor"].executor.model = kit.scripted(*script)
         return graph
 
@@ -167,6 +167,30 @@ def test_an_edit_gets_a_result_or_a_reason_and_spoils_no_exercise(lesson):
         assert "lanternfish" not in output["invalid dependency: sumarise"] + output["form a cycle"]
 
 
+def test_a_stopped_workflow_calls_no_more_and_stays_off_the_next_bill():
+    notebook = read(WORKFLOW)
+    cells = code_cells(notebook)
+    run = cell_with(notebook, RUN)
+    stop_twice = """
+import os, signal, time
+def stop(request):
+    sent.append(request)
+    if len(sent) == 1:
+        for _ in range(2):
+            os.kill(os.getpid(), signal.SIGINT)
+            time.sleep(0.2)
+    return "Done."
+sent = []
+"""
+    stopped = new_code_cell(run.source.replace("course_model(delay=1)", "stand_in(stop)"))
+    count = new_code_cell("len(sent)")
+    notebook.cells = [*cells[: cells.index(run)], new_code_cell(stop_twice), stopped, run, count]
+    NotebookClient(notebook, timeout=300, allow_errors=True).execute(cwd=str(NOTEBOOKS))
+    assert "KeyboardInterrupt" in shown(stopped)
+    assert "This cell: 4 model calls" in shown(run)
+    assert shown(count) == "1"
+
+
 def stored(lesson, text):
     return printed(cell_with(read(lesson), text))
 
@@ -188,7 +212,7 @@ def test_what_lesson_01_concludes():
 
 def test_what_lesson_02_concludes():
     assert re.search(r"bugfix +CLEAN.*bugfix +True", stored(GRAPH, "guide ran"), re.DOTALL)
-    assert "billing never ran" in stored(GRAPH, "Refund me")
+    assert re.search(r"prompt: .*99.*billing never ran", stored(GRAPH, "Refund me"), re.DOTALL)
     assert stored(GRAPH, "def careless").count("The editor was told") == 1
     rounds = [int(n) for n in re.findall(r"editor +(\d+)", stored(GRAPH, "meter.table()"))]
     assert rounds[0] < rounds[1] < rounds[2]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers.errors import CourseError
-from helpers.kit import ToolCall, scripted
+from helpers.kit import CapReached, Meter, ToolCall, scripted
 from helpers.models import stand_in, stand_in_reply
 from helpers.releases import (
     NO_EVIDENCE,
@@ -121,6 +121,11 @@ def test_no_commit_text_changes_what_the_agents_pass_on(pattern):
 def test_a_failed_call_ends_the_run_with_its_message(pattern, role, error):
     with pytest.raises(CourseError, match="the cause"):
         pattern.write_notes(sample("both"), with_role(role, error("the cause")))
+
+
+def test_graph_lets_the_learners_own_cap_through():
+    with Meter(cap_usd=0.001), pytest.raises(CapReached):
+        graph.write_notes(sample("both"), stand_in())
 
 
 def test_graph_takes_no_verdict_for_a_failure():

@@ -7,7 +7,7 @@ from strands import Agent
 from helpers.models import stand_in
 from helpers.releases import NO_EVIDENCE, SECURITY, roles, sample, score_sample, swarm
 from helpers.releases.prompt import task_for
-from helpers.releases.skills import NO_COMMITS, NO_DRAFTS
+from helpers.releases.stand_in import NO_COMMITS, NO_DRAFTS
 
 TASK = task_for(sample("both"))
 
