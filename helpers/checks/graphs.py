@@ -4,9 +4,8 @@ Each builds all that it needs around the answer, so no edit earlier in the noteb
 """
 
 import itertools
-import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from strands import Agent
@@ -56,8 +55,7 @@ def fifth_task(announce: Task) -> None:
 def refuses_cycles(validate: Callable[[list[Task]], object]) -> None:
     def accepts(**after: str) -> bool:
         tasks = [task(name, "A role.", "A job.", list(after[name])) for name in after]
-        dependencies = {name: list(names) for name, names in after.items()}
-        with _trying(f"with the dependencies {dependencies}"), suppress(ValueError):
+        with suppress(ValueError):
             validate(tasks)
             return True
         return False
@@ -87,7 +85,7 @@ def pays_once(run_with_retries: RunWithRetries) -> None:
             builder.add_edge("extract_changes", "summarise")
             return builder
 
-        with kit.Meter() as meter, _trying(f"given {prompt!r}"), suppress(ConnectionError):
+        with kit.Meter() as meter, suppress(ConnectionError):
             result = run_with_retries(build, prompt, attempts)
             expect(outages < attempts, "every attempt failed, and the caller got no error.")
             expect(isinstance(result, GraphResult), "it does not return the graph's result.")
@@ -110,8 +108,7 @@ def pays_once(run_with_retries: RunWithRetries) -> None:
 def alerts_when_needed(add_alert: Callable[[GraphBuilder], object]) -> None:
     for name in SAMPLES:
         builder = wire(breaking_check(stand_in()), is_breaking, stand_in())
-        with _trying("as it added the alert"):
-            add_alert(builder)
+        add_alert(builder)
         expect("alert" in builder.nodes, "there is no node called alert.")
         path = _path_on(name, builder)
         _expect_runs("alert", expected(name).security, name, path)
@@ -129,9 +126,8 @@ def verdict_is_free(verdict_by_rule: Callable[[GraphState], object]) -> None:
 
 
 def _path_on(name: str, builder: GraphBuilder) -> list[str]:
-    with _trying(f"on the release {name}"):
-        graph = builder.set_max_node_executions(20).build()
-        result = graph(task_for(sample(name)), limits=LIMITS)
+    graph = builder.set_max_node_executions(20).build()
+    result = graph(task_for(sample(name)), limits=LIMITS)
     expect(result.status is Status.COMPLETED, f"on {name} it failed. {kit.why_stopped(graph)}")
     return [node.node_id for node in result.execution_order]
 
@@ -160,10 +156,7 @@ def two_branches(ready: Callable[[GraphState], bool]) -> None:
     cases = itertools.product(["security_check", "breaking_check"], ["no", "yes"], ["no", "yes"])
     for late, breaking, security in cases:
         case = f"with breaking_check saying {breaking} and security_check {security}"
-        with _trying(case):
-            calls = _run(
-                [*edges, ("triage", late)], breaking_check=breaking, security_check=security
-            )
+        calls = _run([*edges, ("triage", late)], breaking_check=breaking, security_check=security)
         edits = calls.of("editor")
         expect(len(edits) == 1, f"{case}, the editor ran {len(edits)} times.")
         prompt = edits[0].request.prompt
@@ -176,8 +169,7 @@ def runs(predict: Callable[[Edges, str], int]) -> None:
     for shape, pairs in _SHAPES.items():
         edges = [(pair[0], pair[1]) for pair in pairs.split()]
         real = len(_run(edges).of("z"))
-        with _trying(f"for {shape}, {edges}"):
-            predicted = predict(list(edges), "z")
+        predicted = predict(list(edges), "z")
         expect(
             predicted == real,
             f"for {shape}, {edges}, you said {predicted} and the SDK's count for 'z' was {real}.",
@@ -195,21 +187,3 @@ def _run(edges: Sequence[tuple[Any, ...]], **replies: str) -> kit.Meter:
     with kit.Meter() as meter:
         builder.build()("Go.")
     return meter
-
-
-@contextmanager
-def _trying(case: str) -> Iterator[None]:
-    """Turn an exception into words: on which case, at which of the learner's lines, and why."""
-    try:
-        yield
-    except NotYet:
-        raise
-    except Exception as error:
-        lines = [
-            traceback.FrameSummary(frame.f_code.co_filename, number, "").line
-            for frame, number in traceback.walk_tb(error.__traceback__)
-            if frame.f_globals.get("__name__") == "__main__"
-        ]
-        where = f" at `{lines[-1]}`" if lines and lines[-1] else ""
-        cause = f"There is nothing called {error} yet." if isinstance(error, KeyError) else error
-        raise NotYet(f"{case}, your code stopped{where}. {cause}") from None

@@ -63,7 +63,7 @@ def forgets_that_a_check_may_be_late(state):
         (check.fifth_task, announce(["summarize"]), "not for 'summarize'"),
         (check.fifth_task, announce("summarise"), "is a list"),
         (check.fifth_task, None, "a dictionary"),
-        (check.refuses_cycles, lambda tasks: tasks[0]["after"], "nothing called 'after'"),
+        (check.refuses_cycles, lambda tasks: tasks[0]["after"], "looked for 'after'"),
         (check.pays_once, retries(plain_session), "finished, but says FAILED"),
         (check.pays_once, retries(kit.resumable, InMemoryStorage()), "belongs to another task"),
         (check.pays_once, lambda wire, prompt, attempts: None, "the caller got no error"),
@@ -75,10 +75,10 @@ def forgets_that_a_check_may_be_late(state):
         (check.verdict_is_free, asks_a_model, "still costs a model call"),
         (check.two_branches, waits_for_both, "ran 0 times"),
         (check.two_branches, forgets_that_a_check_may_be_late, "the editor"),
-        (check.two_branches, lambda state: state.results["advisory"], "nothing called 'advisory'"),
+        (check.two_branches, lambda state: state.results["advisory"], "looked for 'advisory'"),
         (check.two_branches, lambda state: kit.reply_of(state, "advisory"), "advisory never ran"),
         (check.runs, lambda edges, node: 1, "unequal arms"),
-        (check.runs, lambda edges, node: 1 / 0, "for a chain"),
+        (check.runs, lambda edges, node: 1 / 0, "division by zero"),
     ],
 )
 def test_a_wrong_answer_is_told_what_is_wrong(check, answer, message, capsys):
