@@ -62,23 +62,3 @@ def cached_usd(charges: Sequence[Charge], minimum: int = 1024) -> float:
             total += charge.input_tokens * price.input
         total += charge.output_tokens * price.output
     return total / 1e6
-
-
-class Timing(NamedTuple):
-    """Assumed, never measured. A turn that takes longer than `timeout` is counted, not cut off."""
-
-    per_call: float = 0.5
-    per_input_token: float = 0.0002
-    per_output_token: float = 0.012
-    timeout: float = 8.0
-
-    def of_turns(self, charges: Sequence[Charge], turns: int) -> list[float]:
-        """The seconds that each turn takes. Its calls depend on each other, so they add up."""
-        seconds = [0.0] * turns
-        for charge in charges:
-            seconds[charge.turn - 1] += (
-                self.per_call
-                + charge.input_tokens * self.per_input_token
-                + charge.output_tokens * self.per_output_token
-            )
-        return seconds

@@ -6,8 +6,8 @@ from math import fsum, isnan, nan, sqrt
 from typing import NamedTuple
 
 from helpers.errors import CourseError
-from helpers.horcrux.bill import Timing
 from helpers.horcrux.match import Outcome
+from helpers.models import Timing
 
 Z = 1.96
 GAMES_A_YEAR = 300_000

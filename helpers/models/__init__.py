@@ -1,6 +1,7 @@
 """The course's own wiring of the kit: the model switch, the spending cap and the stand-in."""
 
 from helpers.kit import Meter, Request, scripted
+from helpers.models.clock import Timing
 from helpers.models.doctor import doctor
 from helpers.models.rules import Rules, skill, stand_in, stand_in_reply
 from helpers.models.settings import STAND_IN, chosen_model, is_live, set_budget, use_model, using
@@ -11,6 +12,7 @@ __all__ = [
     "Meter",
     "Request",
     "Rules",
+    "Timing",
     "chosen_model",
     "course_model",
     "doctor",

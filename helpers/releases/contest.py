@@ -9,14 +9,12 @@ import pandas as pd
 from strands.models import Model
 
 from helpers.errors import CourseError
-from helpers.kit import Call, Meter
+from helpers.kit import Meter
+from helpers.models import Timing
 from helpers.releases import as_tools, graph, nested, swarm, workflow
 from helpers.releases.drafts import PipelineRun
 from helpers.releases.git import Release
 from helpers.releases.samples import SAMPLES, Expected, expected, sample, score
-
-SECONDS_PER_CALL = 0.5
-SECONDS_PER_OUTPUT_TOKEN = 0.02
 
 
 @dataclass(frozen=True)
@@ -32,17 +30,6 @@ SHAPES = {
     "nested": Shape(nested.write_notes),
     "agents as tools": Shape(as_tools.write_notes, ("changelog", "migration_guide")),
 }
-
-
-def critical_path(calls: Iterable[Call], side_by_side: Collection[str] = ()) -> float:
-    """Simulated seconds. A call waits for all that began before it, but for those beside it."""
-    finished: dict[str, float] = {}
-    for call in calls:
-        beside = {*side_by_side} - {call.agent} if call.agent in side_by_side else set()
-        start = max((end for agent, end in finished.items() if agent not in beside), default=0)
-        seconds = SECONDS_PER_CALL + SECONDS_PER_OUTPUT_TOKEN * call.output_tokens
-        finished[call.agent] = start + seconds
-    return max(finished.values(), default=0)
 
 
 def path_text(path: Iterable[str], side_by_side: Collection[str] = ()) -> str:
@@ -66,7 +53,7 @@ def measure(shape: Shape, release: Release, answers: Expected, model: Model) -> 
         "calls": len(meter.calls),
         "tokens": meter.tokens,
         "usd": meter.usd_or_nan,
-        "simulated_seconds": critical_path(meter.calls, shape.side_by_side),
+        "simulated_seconds": Timing().critical_path(meter.calls, shape.side_by_side),
         "path": path_text(outcome.path, shape.side_by_side),
         **asdict(marks),
         "score": marks.total,

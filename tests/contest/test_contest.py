@@ -8,11 +8,10 @@ import pytest
 from helpers.errors import CourseError
 from helpers.kit import Meter, ToolCall, scripted
 from helpers.kit.scripts import RuleModel
-from helpers.models import stand_in, stand_in_reply
+from helpers.models import Timing, stand_in, stand_in_reply
 from helpers.releases import MIGRATION, as_tools, nested, roles, sample, sections
 from helpers.releases.contest import (
     SHAPES,
-    critical_path,
     path_text,
     run_contest,
     samples,
@@ -83,9 +82,12 @@ def test_the_agents_counted_as_side_by_side_are_those_that_overlap(name):
 
 def test_the_critical_path_counts_the_longer_of_two_parallel_agents():
     def seconds(order, side_by_side=()):
-        tokens = {"m": 25, "a": 75, "b": 125}  # 1, 2 and 3 seconds.
-        calls = [SimpleNamespace(agent=name, output_tokens=tokens[name]) for name in order]
-        return critical_path(calls, [*side_by_side])
+        tokens = {"m": 0, "a": 100, "b": 200}  # 1, 2 and 3 seconds.
+        calls = [
+            SimpleNamespace(agent=name, input_tokens=5, output_tokens=tokens[name])
+            for name in order
+        ]
+        return Timing(0.5, 0.1, 0.01).critical_path(calls, [*side_by_side])
 
     assert seconds("mabm") == 7
     assert seconds("mabm", "ab") == seconds("mbam", "ab") == 5

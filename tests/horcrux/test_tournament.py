@@ -11,13 +11,13 @@ from helpers.cli import main
 from helpers.errors import CourseError
 from helpers.horcrux import BEST, NAIVE, NO_MODEL, PUBLISHED, RUNGS, Match, tournament
 from helpers.horcrux.beliefs import BeliefMap
-from helpers.horcrux.bill import Charge, Timing, cached_usd, usd
+from helpers.horcrux.bill import Charge, cached_usd, usd
 from helpers.horcrux.calibration import calibration
 from helpers.horcrux.match import Outcome
 from helpers.horcrux.results import Results, mean
 from helpers.horcrux.tracker import Tracker
 from helpers.kit import Meter
-from helpers.models import use_model
+from helpers.models import Timing, use_model
 
 
 def results_of(wins):
