@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
-from strands.multiagent import Status, Swarm
+from strands.multiagent import Swarm
 
 from helpers.kit import (
     Panel,
@@ -21,7 +21,8 @@ from helpers.kit import (
     picture,
     step_through,
 )
-from helpers.kit.pictures import BLUE, GREEN, INK, PALE, RED, SKY, YELLOW
+from helpers.kit.pictures import BLUE, GREEN, INK, PALE, RED, SKY, YELLOW, fitted
+from helpers.kit.topology import read_diagram
 
 __all__ = [
     "Panel",
@@ -48,21 +49,35 @@ OUTCOMES = {
 
 def draw_turns(swarm: Swarm) -> Picture:
     """Who held each turn of the latest run, with the detector's last window shaded."""
-    path = [node.node_id for node in swarm.state.node_history]
-    lanes, status = list(swarm.nodes), swarm.state.completion_status
-    height = 1.25 + 0.3 * len(lanes)
-    figure = picture("which agent held each turn of a swarm", height=height, layout=None)
-    ax = figure.add_axes((0.12, 0.55 / height, 0.86, 1 - 0.9 / height))
-    ax.plot(range(1, len(path) + 1), [lanes.index(name) for name in path], "o-", color=BLUE)
-    mark, colour = ("s", GREEN) if status is Status.COMPLETED else ("X", RED)
-    ax.plot(len(path), lanes.index(path[-1]), mark, color=colour, markersize=12)
+    run = read_diagram(swarm)
+    path, lanes = run.path, list(run.nodes)
+    height = 0.9 + run.heading_inches + 0.3 * len(lanes)
+    description = run.described("which agent held each turn of a swarm")
+    figure = picture(description, height=height, layout=None)
+    ax = figure.add_axes((0.12, 0.55 / height, 0.86, 1 - (0.58 + run.heading_inches) / height))
+    held = [lanes.index(name) for name in path]
+    ax.plot(range(1, len(path) + 1), held, "o-", color=BLUE)
+    mark, colour = ("X", RED) if run.problem else ("s", GREEN)
+    ax.plot([len(path)] * bool(path), held[-1:], mark, color=colour, markersize=12)
     if 0 < (window := swarm.repetitive_handoff_detection_window) <= len(path):
         ax.axvspan(len(path) - window + 0.5, len(path) + 0.5, color=PALE)
         ax.set_title(f"shaded: the last {window} turns", loc="right", size=9)
     ax.set_yticks(range(len(lanes)), lanes)
     ax.set(xlim=(0.5, swarm.max_handoffs + 0.5), ylim=(len(lanes) - 0.5, -0.5), xlabel="turn")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set_title(f"{status.name} after {len(path)} turns")
+    ax.set_title(
+        f"{swarm.state.completion_status.name} after {len(path)} turns",
+        pad=72 * run.heading_inches - 17,
+    )
+    ax.text(
+        0,
+        1.02,
+        fitted(run.problem, inches=7),
+        transform=ax.transAxes,
+        color=RED,
+        size=9,
+        va="bottom",
+    )
     return figure
 
 

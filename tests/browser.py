@@ -39,6 +39,19 @@ class Learner:
         self.menu("Run", "Run All Cells")
         self.wait_until_idle()
 
+    def save_restart_and_reload(self):
+        with self.page.expect_response(
+            lambda response: response.request.method == "PUT" and "/contents/" in response.url
+        ):
+            self.page.keyboard.press("ControlOrMeta+s")
+        self.menu("Kernel", "Restart Kernel…")
+        with self.page.expect_response(lambda response: "/restart" in response.url):
+            self.page.locator(".jp-Dialog .jp-mod-accept").click()
+        self.wait_until_idle()
+        self.page.reload()
+        self.cells.first.wait_for()
+        self.wait_until_idle()
+
     def start(self, cell, source=None):
         """Run a cell, after typing `source` over what it holds."""
         cell.locator(".jp-InputArea .cm-content").click()

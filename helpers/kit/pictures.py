@@ -1,6 +1,7 @@
 """A figure that shows itself without pyplot, and pictures of a meter. Needs matplotlib."""
 
 import io
+import textwrap
 from typing import Any, cast
 
 from matplotlib.artist import Artist
@@ -8,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from .meter import Meter
+from .meter import Call, Meter
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -93,10 +94,40 @@ def agents_in(meter: Meter) -> list[str]:
     return list(dict.fromkeys(call.agent for call in meter.calls))
 
 
+def failures_in(meter: Meter) -> str:
+    """The errors of the agents whose last call failed."""
+    last_calls = {call.agent: call for call in meter.calls}.values()
+    return "; ".join(f"{call.agent}: {call.error}" for call in last_calls if call.error)
+
+
+def fitted(text: str, inches: float = 8) -> str:
+    """Wrapped to three lines at most."""
+    return textwrap.fill(text, max(int(13.5 * inches), 20), max_lines=3, placeholder=" ...")
+
+
+def _source(call: Call) -> str:
+    if call.simulated:
+        return call.model
+    return f"{call.model}, {'replayed' if call.replayed else 'live'}"
+
+
+def _with_failures(label: str, meter: Meter) -> str:
+    failures = failures_in(meter)
+    return f"{label}\n{fitted(f'Failed: {failures}', inches=6)}" if failures else label
+
+
 def draw_timeline(meter: Meter, ax: Axes | None = None) -> Picture:
     """A bar for each model call, in a lane for each agent. Failed calls are red and hatched."""
+    height = 1.1 + 0.35 * len(agents_in(meter)) + 0.4 * bool(failures_in(meter))
+    figure, ax = canvas(ax, "timeline of model calls", height)
+    draw_lanes(meter, ax)
+    ax.set_xlabel(_with_failures(ax.get_xlabel(), meter))
+    keep_as_text(ax)
+    return figure
+
+
+def draw_lanes(meter: Meter, ax: Axes) -> None:
     calls, agents = meter.calls, agents_in(meter)
-    figure, ax = canvas(ax, "timeline of model calls", height=1.1 + 0.35 * len(agents))
     zero = calls[0].start if calls else 0.0
     span = max((call.end - zero for call in calls), default=1.0)
     for call in calls:
@@ -106,24 +137,23 @@ def draw_timeline(meter: Meter, ax: Axes | None = None) -> Picture:
         ax.barh(lane, width, 0.6, left, color=colour, hatch=hatch, edgecolor="white", linewidth=0.5)
     ax.set_yticks(range(len(agents)), agents)
     ax.set_ylim(max(len(agents), 1) - 0.5, -0.5)
-    simulated = any(call.simulated for call in calls)
-    ax.set_xlabel("seconds since the first call" + " (stand-in: simulated delays)" * simulated)
-    keep_as_text(ax)
-    return figure
+    sources = {_source(c) + ": simulated delays" * (c.simulated or c.replayed) for c in calls}
+    ax.set_xlabel(f"seconds since the first call ({'; '.join(sorted(sources)) or 'none made'})")
 
 
 def draw_cost(meter: Meter, ax: Axes | None = None) -> Picture:
     """Each agent's input and output tokens, with its dollars at the end of the bar."""
     bill = meter.by_agent().loc[agents_in(meter)]
-    figure, ax = canvas(ax, "tokens and cost by agent", height=1.4 + 0.35 * len(bill))
+    height = 1.4 + 0.35 * len(bill) + 0.4 * bool(failures_in(meter))
+    figure, ax = canvas(ax, "tokens and cost by agent", height)
     ax.barh(bill.index, bill.input_tokens, 0.6, color=BLUE, label="input")
     bars = ax.barh(
         bill.index, bill.output_tokens, 0.6, bill.input_tokens, color=ORANGE, label="output"
     )
     dollars = bill.usd.map("${:.4f}".format, na_action="ignore").astype(object)
     ax.bar_label(bars, dollars.fillna("no list price").tolist(), padding=4)
-    simulated = any(call.simulated for call in meter.calls)
-    ax.set_xlabel("tokens" + " (stand-in: estimated, at Claude Sonnet prices)" * simulated)
+    sources = "; ".join(sorted({f"{_source(call)}: {call.basis}" for call in meter.calls}))
+    ax.set_xlabel(_with_failures(fitted(f"tokens ({sources or 'no calls'})", inches=6), meter))
     ax.set_xlim(0, 1.16 * max([1, *(bill.input_tokens + bill.output_tokens)]))
     ax.invert_yaxis()
     ax.legend(ncols=2, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
