@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from IPython.core.getipython import get_ipython
 from IPython.display import display
+from strands.types.exceptions import ContextWindowOverflowException, MaxTokensReachedException
 
 from helpers import kit
 from helpers.models import guards, settings
@@ -14,6 +15,7 @@ from helpers.models.rules import rule_books
 from helpers.models.switch import KERNEL, CourseModel, course_model
 
 FAILED = "A model call in this cell failed."
+_SELF_EXPLAINING = (MaxTokensReachedException, ContextWindowOverflowException)
 
 
 class CellBill:
@@ -51,6 +53,10 @@ def _show(text: str, tag: str) -> None:
     display({"text/plain": text, "text/html": markup}, raw=True)
 
 
+def _show_without_traceback(shell: Any, *error: Any, tb_offset: int | None = None) -> None:
+    shell.showtraceback(error, exception_only=True)
+
+
 _cell_bill = CellBill()
 
 
@@ -62,6 +68,7 @@ def start_lesson(recording: str | None = None) -> CourseModel:
     if shell := get_ipython():
         shell.events.register("pre_run_cell", _cell_bill.open)  # Registering twice does nothing.
         shell.events.register("post_run_cell", _cell_bill.close)
+        shell.set_custom_exc(_SELF_EXPLAINING, _show_without_traceback)
         guards.refuse_unchosen_models()
     # The SDK logs the failures that lessons cause on purpose; the lessons show them in full.
     for name in ("strands", "strands_tools"):

@@ -121,3 +121,19 @@ def test_an_unknown_choice_is_refused_and_changes_nothing(choice):
     with pytest.raises(CourseError, match="bedrock:<id>"):
         use_model(choice)
     assert not is_live()
+
+
+def test_the_meter_names_the_agent_that_had_no_rule():
+    with Meter() as meter:
+        agent(stand_in(), name="poet", system_prompt="You write sonnets.")("On autumn.")
+    assert "no rule for the agent 'poet'" in str(*meter.problems)
+
+
+def test_a_request_that_the_recording_lacks_goes_to_the_stand_in_and_says_so():
+    job = "You answer questions about the releases of lanternfish. Look facts up; never guess."
+    model = course_model(recording="00_start_here")
+    with Meter() as meter:
+        for question in ("What changed in v2.4.0?", "What is new in v2.4.0?"):
+            agent(model, name="desk", system_prompt=job)(question)
+    assert [(call.replayed, call.simulated) for call in meter.calls] == [(1, 0), (0, 1)]
+    assert "has no reply to what the agent 'desk'" in str(*meter.problems)

@@ -18,10 +18,11 @@ def answer_about_release(request: Request) -> str | ToolCall:
     if request.tool_results:
         return f"Here is what I found on {asked[0]}:\n{request.tool_results[-1].text}"
     question = _words(request.prompt)
-    fitting = [tool for tool in request.tools if question & _words(tool["description"])]
-    if not fitting:
+    if not request.tools:
         return f"I have no way to look that up for {asked[0]}, so I cannot say."
-    tool = max(fitting, key=lambda tool: len(question & _words(tool["description"])))
+    tool = max(
+        request.tools, key=lambda t: len(question & _words(f"{t['name']} {t['description']}"))
+    )
     parameters = tool["inputSchema"]["json"].get("properties", {})
     return ToolCall(tool["name"], dict.fromkeys(parameters, asked[0]))
 

@@ -128,6 +128,15 @@ def test_a_cut_reply_is_no_answer(bedrock, stop):
         ask()
 
 
+def test_a_cell_says_in_a_few_lines_that_a_reply_was_cut(bedrock):
+    set_up = "from helpers.lesson import start_lesson\nmodel = start_lesson()"
+    call = "from strands import Agent\nAgent(model=model, callback_handler=None)('Hi.')"
+    cells = [new_code_cell(set_up), new_code_cell(call, metadata={"tags": ["raises-exception"]})]
+    execute(new_notebook(cells=cells), env={"COURSE_MAX_TOKENS": "1"})
+    assert len("".join(cells[1].outputs[0].traceback)) < 500
+    assert "raise COURSE_MAX_TOKENS" in printed(cells[1])
+
+
 def test_a_filtered_reply_is_no_answer(bedrock):
     bedrock.faults.append(bedrock_says("content_filtered", [{"text": "Delete the old"}]))
     with pytest.raises(CourseError, match="filter stopped"):

@@ -1,19 +1,17 @@
-"""The lessons on a real, and very weak, model. Set it up with: python -m tests.live.local_model"""
+"""The clients on a real Ollama. Set it up with: python -m tests.live.local_model"""
 
 import os
 
 import pytest
+from strands.types.exceptions import MaxTokensReachedException
 
 from helpers.cli import main
 from helpers.errors import CourseError
-from tests.lessons import LESSONS
-from tests.live.agents import ask
-from tests.live.lesson_runs import assert_replays, failures, real_calls, run_live
+from helpers.models import Meter, use_model
+from tests.live.agents import Verdict, agent, ask, constrained
 from tests.live.local_model import NAME, WITHOUT_TOOLS, serving
 
 pytestmark = pytest.mark.opt_in
-
-SECONDS_A_CELL = 1800
 
 
 def settings(provider, address):
@@ -27,21 +25,27 @@ def settings(provider, address):
     }
 
 
-@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
-def test_lesson_finishes_and_replays_with_the_server_stopped(lesson, recording):
+@pytest.mark.parametrize("provider", ["ollama", "openai"])
+def test_the_server_enforces_a_schema_and_the_reply_replays_without_it(provider, tmp_path):
+    def verdicts():
+        with Meter() as meter:
+            by_agent = agent()("Does it break?", structured_output_model=Verdict).structured_output
+            return by_agent, constrained(), [(call.tokens, call.estimated) for call in meter.calls]
+
     with serving() as address:
-        env = settings("ollama", address) | {"COURSE_RECORD": str(recording)}
-        cells = run_live(lesson, env, SECONDS_A_CELL)
-    assert failures(cells) == []
-    assert real_calls(cells, replayed=(False, True))[0] > 0
-    assert_replays(lesson, cells, recording)
+        os.environ.update(settings(provider, address), COURSE_RECORD=str(tmp_path / "run.jsonl"))
+        *live, bill = verdicts()
+    assert [type(verdict) for verdict in live] == [Verdict] * 2
+    assert [estimated for _, estimated in bill] == [False] * 2
+    use_model(f"replay:{tmp_path / 'run.jsonl'}")
+    assert verdicts() == (*live, bill)
 
 
-def test_a_lesson_finishes_through_the_openai_endpoint():
-    with serving() as address:
-        cells = run_live(LESSONS[0], settings("openai", address), SECONDS_A_CELL)
-    assert failures(cells) == []
-    assert real_calls(cells)[0] > 0
+@pytest.mark.parametrize("provider", ["ollama", "openai"])
+def test_a_cut_reply_is_no_answer(provider):
+    with serving() as address, pytest.raises(MaxTokensReachedException):
+        os.environ.update(settings(provider, address), COURSE_MAX_TOKENS="2")
+        ask("Tell me a long story.")
 
 
 @pytest.mark.parametrize("provider", ["ollama", "openai"])
