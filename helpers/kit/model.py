@@ -122,6 +122,8 @@ def wrap(
     The SDK finds a model's provider, and so its price, by its class. A wrapper is therefore a
     subclass of the model's own class, and shares its attributes.
     """
+    if not isinstance(model, Model):
+        raise TypeError(f"Pass a Strands model, such as BedrockModel(...), and not {model!r}.")
     wrapper: Any = object.__new__(_wrapper_class(cast(type, type(model))))
     wrapper.__dict__, wrapper._inner, wrapper._around = vars(model), model, around
     wrapper.billed_as = billed_as or getattr(model, "billed_as", None)

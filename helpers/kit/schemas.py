@@ -28,7 +28,8 @@ def constrained(model: AnyModel) -> AnyModel:
 
     On any model, an answer that is JSON in text or in a Markdown fence counts as given.
     """
-    if getattr(model, "billed_as", None):
+    has_server = any(kind.__module__ in (_OPENAI, _OLLAMA) for kind in type(model).__mro__)
+    if has_server and getattr(model, "billed_as", None):
         raise ValueError("Constrain a model first: metered(constrained(model)).")
     return wrap(model, partial(_constrain, model))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from strands.models import Model, ModelInfo
 
@@ -25,6 +25,10 @@ from helpers.models.settings import RECORDED, REPLAY, STAND_IN, chosen_model, is
 from helpers.paths import RECORDINGS
 
 Result = TypeVar("Result")
+
+
+class SpendingCapReached(CallRefused, kit.CapReached):
+    """The kernel's cap, or that of a learner's own meter, is spent."""
 
 
 class Unrecorded(CourseError):
@@ -107,7 +111,7 @@ class CourseModel(KitModel):
     def __init__(self, delay: float, recording: str | None) -> None:
         self._stand_in, self._delay = stand_in(delay=delay), delay
         self._recording = RECORDINGS / f"{recording}.jsonl" if recording else None
-        self.billed_as = chosen_model
+        self.billed_as = lambda: cast(Any, self._described()).billed_as()
 
     def chosen(self) -> Model:
         choice = chosen_model()
@@ -139,7 +143,9 @@ class CourseModel(KitModel):
             if isinstance(error, CourseError | kit.Stopped):
                 raise
             # Code in the course catches only the course's own kind of error.
-            raise CallFailed(error.advice, error.detail) from error
+            kinds = {kit.CapReached: SpendingCapReached, Refused: CallRefused, object: CallFailed}
+            kind = next(ours for kits, ours in kinds.items() if isinstance(error, kits))
+            raise kind(error.advice, error.detail) from error
 
     def get_config(self) -> Any:
         is_real = (choice := chosen_model()).startswith(settings.PROVIDERS)

@@ -64,6 +64,11 @@ def test_settings_are_shared_with_the_model_inside_and_the_bill_follows_them():
     assert bare.config["model_id"] == meter.calls[0].model == "stranger-2"
 
 
+def test_a_models_id_is_not_a_model():
+    with pytest.raises(TypeError, match="Pass a Strands model"):
+        metered(kit.SONNET)
+
+
 def test_metering_twice_bills_once(tmp_path):
     with Meter() as meter:
         agent(metered(recorded(metered(Stranger()), tmp_path / "r")))("Hi.")
@@ -228,7 +233,7 @@ def test_a_second_recording_run_and_a_replay_are_free(tmp_path):
     ],
 )
 def test_a_verdict_in_a_fence_counts_on_any_model(text, is_verdict):
-    judge = agent(kit.constrained(Stranger(lambda request: text)), structured_output_model=Verdict)
+    judge = agent(kit.constrained(scripted(text)), structured_output_model=Verdict)
     result = judge("Judge.", limits={"turns": 1})
     assert result.structured_output == (Verdict(breaking=True) if is_verdict else None)
 

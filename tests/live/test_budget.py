@@ -8,6 +8,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from strands import tool
 from strands.multiagent import GraphBuilder, Swarm
 
+from helpers import kit
 from helpers.errors import CourseError
 from helpers.kit import Meter, ToolCall
 from helpers.models import course_model, live_sample, set_budget, stand_in_reply, use_model
@@ -90,6 +91,17 @@ def test_a_model_with_no_price_has_a_token_cap(bedrock):
     ask("word " * 10)
     with pytest.raises(CourseError, match=r"15 tokens used of 5,.*set_budget\(tokens=200_000\)"):
         ask()
+
+
+@pytest.mark.parametrize("choice", ["stand-in", "bedrock:acme.any-v1"])
+def test_a_learners_own_cap_and_recording_work_on_the_courses_model(bedrock, tmp_path, choice):
+    use_model(choice)
+    asker = agent()
+    asker.model = kit.recorded(asker.model, tmp_path / "mine.jsonl")
+    with Meter(cap_usd=1e-9) as meter, pytest.raises(kit.CapReached):
+        asker("One.")
+        asker("Two.")
+    assert len(meter.calls) == len((tmp_path / "mine.jsonl").read_bytes().splitlines()) == 1
 
 
 def test_the_stand_in_is_free():
