@@ -1,11 +1,10 @@
 """Write release notes for a range of a local git repository."""
 
 import argparse
-import gc
 import json
 import logging
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from math import fsum
 
 from helpers.errors import CourseError
 
@@ -24,28 +23,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    gc.disable()  # Nearly every object lasts to the end, so collecting only costs time.
-    try:
-        _print_notes(args)
-    finally:
-        gc.freeze()
-        gc.enable()
+    from tqdm import tqdm
 
+    from helpers.kit import Meter
+    from helpers.models import course_model, guards
+    from helpers.models.settings import PROVIDERS, chosen_model
+    from helpers.releases.git import read_release
+    from helpers.releases.publishing import release_notes
 
-def _print_notes(args: argparse.Namespace) -> None:
-    from helpers.releases.git import Repository
-
-    repository = Repository(args.repo, args.path)
-    with ThreadPoolExecutor(1) as git:  # git reads while the SDK loads.
-        # Only the all-agent pipelines show line counts to their agents.
-        reading = git.submit(repository.release, args.start, args.end, args.pattern != "capstone")
-        from tqdm import tqdm
-
-        from helpers.kit import Meter
-        from helpers.models import course_model, guards
-        from helpers.releases.publishing import release_notes
-
-        release = reading.result()
+    line_counts = args.pattern != "capstone"  # Only the all-agent pipelines show them to agents.
+    release = read_release(args.repo, args.start, args.end, line_counts, args.path)
     for name in ("strands", "strands_tools"):  # Their tracebacks would bury the cause.
         logging.getLogger(name).setLevel(logging.CRITICAL)
 
@@ -58,19 +45,21 @@ def _print_notes(args: argparse.Namespace) -> None:
                 args.pattern,
                 progress=lambda batches: tqdm(batches, unit="batch", disable=len(batches) < 2),
             )
-        except CourseError as error:
-            # A Swarm or a tool swallows the spending cap's error, and then fails more vaguely.
-            raise next(iter(meter.problems), error) from None
         finally:
             if meter.calls and not args.json:
                 print(meter, file=sys.stderr)
     if args.json:
-        bill = {"calls": len(meter.calls), "tokens": meter.tokens, "usd": meter.usd}
+        is_provider = chosen_model().startswith(PROVIDERS)
+        # What a stopped run has already paid for is not part of this one's dollars.
+        reused = [call.usd or 0 for call in meter.calls if call.replayed and is_provider]
+        bill = {"calls": len(meter.calls), "tokens": meter.tokens, "usd": meter.usd - fsum(reused)}
         print(
             json.dumps({**vars(notes), **bill, "bill": repr(meter)}, ensure_ascii=False, indent=2)
         )
     else:
         print(notes.markdown, end="")
     if notes.stopped:
-        cause = next(iter(meter.problems), notes.stopped)
-        raise CourseError(f"{cause}\nThe rest of the notes come from the rules alone.")
+        raise CourseError(
+            f"{notes.stopped}\nThe rest of the notes come from the rules alone. "
+            "The same command again pays only for what is left."
+        )

@@ -14,7 +14,6 @@ from helpers.kit.scripts import RuleModel
 # The modules that hold a `RULES` table. Each is imported only if those before it have no rule.
 RULE_BOOKS = (
     "helpers.releases.stand_in",
-    "helpers.releases.capstone_skills",
     "helpers.releases.desk",
     "helpers.releases.as_tools",
     "helpers.inbox.skills",

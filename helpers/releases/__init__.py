@@ -1,6 +1,14 @@
 """Release notes: the names that the lessons use, as `releases.sample()`."""
 
 from helpers.releases import roles
+from helpers.releases.capstone import (
+    Suggestions,
+    details_of,
+    invented,
+    lines_in,
+    steps_of,
+    titles_of,
+)
 from helpers.releases.drafts import problems_in
 from helpers.releases.evidence import Change, Evidence, examine
 from helpers.releases.git import Commit, FileChange, Release
@@ -14,6 +22,7 @@ from helpers.releases.graph import (
     migration_guide,
     seconds_for,
 )
+from helpers.releases.identifiers import Known
 from helpers.releases.markdown import (
     BREAKING,
     MIGRATION,
@@ -25,7 +34,10 @@ from helpers.releases.markdown import (
     link,
     sections,
 )
+from helpers.releases.own_repo import choose_release, write_file
+from helpers.releases.project_files import changelog_entries, runtime_raised
 from helpers.releases.prompt import commits_in, release_in, task_for, to_prompt
+from helpers.releases.publishing import release_notes, show_progress
 from helpers.releases.samples import SAMPLES, Expected, Score, expected, sample, score, score_sample
 from helpers.releases.workflow import Workflows
 from helpers.releases.workflow_trials import Trial, run_unguarded
@@ -43,31 +55,44 @@ __all__ = [
     "Evidence",
     "Expected",
     "FileChange",
+    "Known",
     "Release",
     "Score",
+    "Suggestions",
     "Trial",
     "Verdict",
     "Workflows",
     "breaking_check",
     "bullet",
     "changelog",
+    "changelog_entries",
+    "choose_release",
     "commits_in",
+    "details_of",
     "editor",
     "escape",
     "examine",
     "expected",
+    "invented",
     "is_breaking",
+    "lines_in",
     "link",
     "migration_guide",
     "problems_in",
     "release_in",
+    "release_notes",
     "roles",
     "run_unguarded",
+    "runtime_raised",
     "sample",
     "score",
     "score_sample",
     "seconds_for",
     "sections",
+    "show_progress",
+    "steps_of",
     "task_for",
+    "titles_of",
     "to_prompt",
+    "write_file",
 ]

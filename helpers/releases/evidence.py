@@ -22,6 +22,7 @@ _TYPES = {*_FOR_USERS, "chore", "refactor", "build"}
 _BULLET = re.compile(r"^[*-] (?=(?:feat|fix|perf)(?:\(.*\))?!?[:：])", re.MULTILINE)
 _GATHERS = re.compile(r"(?i)(?:chore\S* .{0,30}?|weekly )?\b(?:merge|sync|batch|various|misc)\b")
 _NUMBERS = re.compile(r"(?: \(#\d+\)){1,4}$")
+_FRAMING = re.compile(r"(?i)^\W*breaking(?: change)?\W*:[*_ ]*| \(#\d+\)\.?$")  # Of an entry.
 _BOT = re.compile(r"dependabot|renovate|pyup|snyk|greenkeeper|depfu|steward|pre-commit.ci")
 _BUMP = re.compile(
     r"\b(?:bump|update|upgrade)s? .{0,150}(?:\d|group|dependencies)|autoupdate|lock file"
@@ -59,6 +60,11 @@ class Change:
         """What the evidence says of each thing that breaks, if that is more than the title."""
         said = f"{self.commit.subject} {self.title}"
         return [step for step in self.breaking.splitlines() if step not in said]
+
+    @property
+    def words(self) -> str:
+        """Everything that its authors wrote of it."""
+        return f"{self.title}\n{self.commit.words}\n{self.body}"
 
     @property
     def flagged(self) -> bool:
@@ -270,14 +276,14 @@ def _with_news(change: Change, news: list[News]) -> Change:
         breaks = [*filterfalse(wording.is_about_support, breaks), change.commit.requires]
     title = change.title
     if texts[0] and (not title or FORK_MERGE.match(title)):
-        title = _title(wording.sentences("", texts[0])[0])
+        title = _title(wording.sentences("", texts[0])[0].removesuffix(": 1."))
     section = wording.section_of(news[0].heading, news[0].text)
     named = wording.advisories("", "\n\n".join(texts))
     return replace(
         change,
         title=title,
         section=section if change.section == OTHER else change.section,
-        breaking="\n".join(breaks) or change.breaking,
+        breaking="\n".join(_FRAMING.sub("", step) or step for step in breaks) or change.breaking,
         security=" ".join(secures) or change.security,
         advisories=tuple(dict.fromkeys(change.advisories + named)),
         references=change.references or references_in(" ".join(texts)),

@@ -1,7 +1,7 @@
 """The two ends of lesson 12: choosing a range, and keeping its notes."""
 
-import hashlib
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from helpers.errors import CourseError
@@ -47,11 +47,16 @@ def _tag_before(repository: Repository, end: str) -> str:
     raise CourseError(f"Name both ends of the range: {end} has no earlier tag to start at.")
 
 
-def save(markdown: str, release: Release, folder: str | Path = "release_notes") -> Path:
-    """Other notes get another name, and a file that you have edited is never written over."""
+def write_file(markdown: str, release: Release, folder: str | Path = "release_notes") -> Path:
+    """A file that holds exactly these notes. No other, such as one you edited, is written over."""
     name = re.sub(r"[^\w.]+", "-", f"{release.project} {release.end}")
-    file = Path(folder, f"{name}-{hashlib.sha256(markdown.encode()).hexdigest()[:6]}.md")
-    file.parent.mkdir(exist_ok=True)
-    if not file.exists():
-        file.write_text(markdown, encoding="utf-8", newline="\n")
-    return file
+    content = markdown.encode()
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    file, number = Path(folder, f"{name}.md"), 1
+    while True:
+        with suppress(FileExistsError), file.open("xb") as new:
+            new.write(content)
+        if file.read_bytes() == content:
+            return file
+        number += 1
+        file = Path(folder, f"{name}-{number}.md")

@@ -1,29 +1,51 @@
 """Finished notes for a range of any length, by the capstone or by an all-agent pipeline."""
 
+import getpass
+import hashlib
 import importlib
+import os
+import re
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
+from textwrap import indent
+from typing import TypeVar
 
 from strands.models import Model
+from strands.types.exceptions import MaxTokensReachedException
 
+from helpers import kit
 from helpers.errors import CourseError
-from helpers.releases import capstone
-from helpers.releases.batches import in_batches, room_in
-from helpers.releases.checked import checked_draft, suggestions_in
-from helpers.releases.digests import digest_size
+from helpers.models.settings import PROVIDERS, chosen_model
+from helpers.releases import capstone, markdown
+from helpers.releases.capstone import LONGEST_TEXT, Suggestions
 from helpers.releases.drafts import Draft, PipelineRun, as_markdown, with_denials
 from helpers.releases.evidence import Change, Evidence, examine
 from helpers.releases.git import Commit, Release
-from helpers.releases.markdown import BREAKING, MIGRATION, SECURITY, escape, sections
+from helpers.releases.graph import LIMITS
+from helpers.releases.markdown import BREAKING, MIGRATION, SECURITY, bullet, escape
 from helpers.releases.prompt import commit_text
+
+SECOND_LOOK, UNJUDGED = "Worth a second look", "Not judged"
+BY_A_MODEL = "A model's judgement; no rule confirms it."
+CUT = "A reply was cut at the token limit, so it was not used. Raise COURSE_MAX_TOKENS."
+_FLAGS = {"breaking": "breaking change", "security": "security fix"}
+MOST_ITEMS = 150  # A line for each has to fit in one reply.
+_SMALLEST_CONTEXT = 4_096  # Ollama's default, assumed of a model that states none.
+
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
+_CITED = re.compile(r"\s*[-*] (?P<text>.+) \((?:[^()]*[ ,])?`?(?P<id>[0-9a-f]{7,64})`?\)\.?\s*")
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
 class Batch:
     changes: Sequence[Change]
-    write: Callable[[], str]  # Runs the models, and returns the notes' sections for these changes.
+    ask: Callable[[], Suggestions]  # Runs the models.
 
 
 @dataclass(frozen=True)
@@ -32,8 +54,17 @@ class Notes:
     breaking: bool
     security: bool
     advisories: list[str]
+    second_look: dict[str, list[str]]  # The ids that only a model has flagged, by flag.
     left_out: dict[str, str]  # The reason for each commit that is not listed, by id.
     stopped: str | None  # Why the models stopped part of the way through, if they did.
+
+    def _repr_markdown_(self) -> str:
+        # Without these classes Jupyter reads two dollar signs as mathematics, escaped or not.
+        quoted = indent(self.markdown, "> ", lambda line: True)
+        return f'<div class="tex2jax_ignore mathjax_ignore">\n\n{quoted}\n</div>'
+
+    def __repr__(self) -> str:
+        return f"<Notes: {self.markdown.splitlines()[0].removeprefix('# ')}>"
 
 
 def release_notes(
@@ -42,32 +73,15 @@ def release_notes(
     pattern: str = "capstone",
     progress: Callable[[Sequence[Batch]], Iterable[Batch]] = iter,
 ) -> Notes:
-    """`progress` wraps the list of batches, as `tqdm` does."""
-    # The whole range is examined at once, so a revert is found however far it is from its target.
-    evidence = examine(release.commits)
-    draft: Draft = {}
-    stopped = None
-    for batch in progress(_batches(release, evidence, model, pattern)):
-        try:
-            part = None if stopped else batch.write()
-        except CourseError as error:
-            if not draft:
-                raise
-            part, stopped = None, str(error)  # Keep what has been paid for.
-        if part is None:
-            part = capstone.checked_notes(batch.changes, release.remote, prompt="")
-        for heading, lines in sections(part).items():
-            draft.setdefault(heading, []).extend(lines)
-    breaking, security = BREAKING in draft, SECURITY in draft
-    if breaking and MIGRATION not in draft:
-        draft[MIGRATION] = ["The commit messages do not say what to change."]
-    parts = (
-        f"# {escape(release.title)}",
-        as_markdown(_with_silences(draft, evidence)),
-        _account(release, evidence),
-    )
-    markdown = "\n\n".join(parts) + "\n"
-    return Notes(markdown, breaking, security, evidence.advisories, evidence.left_out, stopped)
+    """`progress` wraps the list of batches, as `tqdm` does.
+
+    A real model's replies are kept until a run finishes, so a rerun pays only for what is left.
+    """
+    kept = _file_for_replies(release, pattern)
+    notes = _write(release, kit.recorded(model, kept) if kept else model, pattern, progress)
+    if kept and not notes.stopped:
+        kept.unlink(missing_ok=True)
+    return notes
 
 
 def show_progress(batches: Sequence[Batch]) -> Iterator[Batch]:
@@ -82,35 +96,93 @@ def write_notes(release: Release, model: Model) -> PipelineRun:
     return PipelineRun(release_notes(release, model).markdown, path=())
 
 
-def _batches(release: Release, evidence: Evidence, model: Model, pattern: str) -> list[Batch]:
-    if pattern == "capstone":
-        return [
-            Batch(changes, partial(capstone.write_part, changes, release, model))
-            for changes in in_batches(evidence.changes, digest_size, room_in(model))
-        ]
-    pipeline = importlib.import_module(f"helpers.releases.{pattern}")
-    by_id = defaultdict(list)
-    for change in evidence.changes:
-        by_id[change.id].append(change)
-
-    def batch_of(commits: list[Commit]) -> Batch:
-        changes = [change for commit in commits for change in by_id[commit.id]]
-
-        def write() -> str:
-            written = pipeline.write_notes(replace(release, commits=tuple(commits)), model).markdown
-            return as_markdown(checked_draft(changes, suggestions_in(written), release.remote))
-
-        return Batch(changes, write)
-
-    room = room_in(model) // 2  # An editor is sent the commits and the drafts.
-    cut = (_cut(commit, room // 3) for commit in release.commits)
-    return [*map(batch_of, in_batches(cut, lambda commit: len(commit_text(commit)), room))]
+def _file_for_replies(release: Release, pattern: str) -> Path | None:
+    """None where replies cost nothing, or the temporary folder of this name is somebody else's."""
+    if not chosen_model().startswith(PROVIDERS):
+        return None
+    user = os.getuid() if os.name == "posix" else getpass.getuser()
+    folder = Path(tempfile.gettempdir(), f"strands-patterns-{user}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    run = repr((chosen_model(), pattern, release.title, release.commits[:1]))
+    is_ours = os.name != "posix" or folder.lstat().st_uid == user
+    return folder / f"{hashlib.sha256(run.encode()).hexdigest()[:16]}.jsonl" if is_ours else None
 
 
-def _cut(commit: Commit, length: int) -> Commit:
-    """The rules have read all of a long message, so a model can do with its start."""
-    lines = commit.body[:length].splitlines()[: length // 10]
-    return replace(commit, subject=commit.subject[:length], body="\n".join(lines))
+def _write(
+    release: Release,
+    model: Model,
+    pattern: str,
+    progress: Callable[[Sequence[Batch]], Iterable[Batch]],
+) -> Notes:
+    # The whole range is examined at once, so a revert is found however far it is from its target.
+    evidence = examine(release.commits)
+    draft: Draft = defaultdict(list)
+    second_look: dict[str, list[str]] = {flag: [] for flag in _FLAGS}
+    stopped = None
+    for number, batch in enumerate(progress(_batches(release, evidence, model, pattern))):
+        said = Suggestions()
+        if not stopped:
+            said, stopped = _ask(batch, is_first=not number)
+        for change in batch.changes:
+            for heading, line in _lines(change, said, release.remote):
+                draft[heading].append(line)
+        for flag, what in _FLAGS.items():
+            keys = said.flagged(flag)
+            for change in (c for c in batch.changes if c.key in keys and not getattr(c, flag)):
+                second_look[flag].append(change.id)
+                reason = f"May be a {what}. {BY_A_MODEL}"
+                draft[SECOND_LOOK].append(bullet(change, release.remote, reason=reason))
+        if not said.judgement and not all(change.flagged for change in batch.changes):
+            span = f"{batch.changes[0].id} to {batch.changes[-1].id}"
+            draft[UNJUDGED].append(
+                f"- The model gave no verdict on {span}, so only rules read them."
+            )
+    breaking, security = BREAKING in draft, SECURITY in draft
+    if breaking and MIGRATION not in draft:
+        draft[MIGRATION] = ["The commit messages do not say what to change."]
+    body = as_markdown(_with_silences(draft, evidence))
+    text = f"# {escape(release.title)}\n\n{body}\n\n{_account(release, evidence)}\n"
+    flags = breaking, security, evidence.advisories, second_look
+    return Notes(text, *flags, evidence.left_out, stopped)
+
+
+def _ask(batch: Batch, is_first: bool) -> tuple[Suggestions, str | None]:
+    """What the models suggest, and why they cannot go on, if they cannot."""
+    said, failure = Suggestions(), None
+    with kit.Meter() as meter:
+        try:
+            said = batch.ask()
+        except (CourseError, kit.CapReached, kit.RecordingError) as error:
+            # A Swarm or a tool swallows the spending cap's error, and then fails more vaguely.
+            failure = next(iter(meter.problems), error)
+    # A pipeline may have passed the cut text on, so nothing of this batch is trusted.
+    if any(call.cut for call in meter.calls):
+        return Suggestions(), CUT
+    if failure and is_first:  # There is nothing paid for to keep.
+        raise CourseError(str(failure)) from failure
+    return said, str(failure) if failure else None
+
+
+def _lines(change: Change, said: Suggestions, remote: str | None) -> Iterator[tuple[str, str]]:
+    """A change's lines, each with its heading."""
+    title = _reworded(change.title, said.titles.get(change.key))
+    if change.breaking:
+        yield BREAKING, bullet(change, remote, title)
+        steps = change.steps
+        if len(steps) < 2:  # One line from a model cannot stand for several steps.
+            steps = [_reworded("".join(steps), said.steps.get(change.key))]
+        yield from ((MIGRATION, bullet(change, remote, step)) for step in steps if step)
+    if change.security:
+        repeats = change.security in f"{change.commit.subject} {change.title}"
+        more = change.security.removeprefix(change.title).lstrip(".: ")
+        yield SECURITY, bullet(change, remote, title, "" if repeats else more)
+    if not change.flagged:
+        yield change.section, bullet(change, remote, title)
+
+
+def _reworded(own: str, suggested: str | None) -> str:
+    """A model sees only the start of a very long text, so it cannot reword that."""
+    return suggested if suggested and max(len(own), len(suggested)) <= LONGEST_TEXT else own
 
 
 def _with_silences(draft: Draft, evidence: Evidence) -> Draft:
@@ -119,17 +191,99 @@ def _with_silences(draft: Draft, evidence: Evidence) -> Draft:
     for heading, flag in ((BREAKING, "breaking"), (SECURITY, "security")):
         if ids := ", ".join(each.id for each in evidence.doubts if getattr(each, flag)):
             silences[heading] = [
-                f"None among the listed changes. Left out, but worth reading: {ids}."
+                f"None among the listed changes. Left out, but speaking of one: {ids}."
             ]
     return with_denials(silences | draft)
 
 
 def _account(release: Release, evidence: Evidence) -> str:
     """Where every commit went."""
-    listed, reasons = (
-        len({change.id for change in evidence.changes}),
-        Counter(evidence.left_out.values()),
-    )
+    listed = len({change.id for change in evidence.changes})
+    reasons = Counter(evidence.left_out.values())
     account = f"## Commits\n\nListed above: {listed:,} of {listed + reasons.total():,}."
     counts = "; ".join(f"{reason} ({count:,})" for reason, count in sorted(reasons.items()))
     return " ".join(filter(None, (account, counts and f"Left out: {counts}.", release.caveat)))
+
+
+def _batches(release: Release, evidence: Evidence, model: Model, pattern: str) -> list[Batch]:
+    # Characters for one prompt's data: at two to a token, half of the context is left free.
+    room = min(model.context_window_limit or _SMALLEST_CONTEXT, 60_000)
+    if pattern == "capstone":
+        return [
+            Batch(changes, partial(_ask_capstone, changes, model))
+            for changes in _split(evidence.changes, capstone.prompt_size, room)
+        ]
+    by_id = defaultdict(list)
+    for change in evidence.changes:
+        by_id[change.id].append(change)
+    room //= 2  # An editor is sent the commits and the drafts.
+    cut = (_cut(commit, room // 3) for commit in release.commits)
+    batches = []
+    for commits in _split(cut, lambda commit: len(commit_text(commit)), room):
+        changes = [change for commit in commits for change in by_id[commit.id]]
+        part = replace(release, commits=tuple(commits))
+        batches.append(Batch(changes, partial(_ask_pipeline, pattern, part, changes, model)))
+    return batches
+
+
+def _split(items: Iterable[Item], size: Callable[[Item], int], room: int) -> list[list[Item]]:
+    """Every item once, in order. Only an item that is too big by itself overfills a batch."""
+    batches: list[list[Item]] = []
+    free = 0
+    for item in items:
+        needed = size(item)
+        if not batches or needed > free or len(batches[-1]) == MOST_ITEMS:
+            batches.append([])
+            free = room
+        batches[-1].append(item)
+        free -= needed
+    return batches
+
+
+def _cut(commit: Commit, length: int) -> Commit:
+    """The rules have read all of a long message, so a model can do with its start."""
+    lines = commit.body[:length].splitlines()[: length // 10]
+    return replace(commit, subject=commit.subject[:length], body="\n".join(lines))
+
+
+def _ask_capstone(changes: Sequence[Change], model: Model) -> Suggestions:
+    graph = capstone.build_capstone(changes, model)
+    try:
+        graph("Write the release notes.", limits=LIMITS)
+    except (CourseError, kit.ModelError):
+        raise
+    except MaxTokensReachedException:
+        return Suggestions()  # The meter has seen it.
+    except Exception as error:
+        raise CourseError(f"The capstone wrote no notes: {error}") from error
+    if "check" in graph.state.results:
+        return kit.verdict_of(graph.state, "check", Suggestions)
+    return capstone.check_replies(graph.state, changes)  # The judge used up its attempts.
+
+
+def _ask_pipeline(
+    pattern: str, release: Release, changes: Sequence[Change], model: Model
+) -> Suggestions:
+    """Read the notes that an all-agent pipeline writes as suggestions, like the capstone's."""
+    written = importlib.import_module(f"helpers.releases.{pattern}").write_notes(release, model)
+    return suggestions_in(written.markdown, changes)
+
+
+def suggestions_in(notes: str, changes: Sequence[Change]) -> Suggestions:
+    titles: dict[str, str] = {}
+    under: dict[str | None, dict[str, str]] = defaultdict(dict)
+    for heading, lines in markdown.sections(notes).items():
+        section = markdown.section_named(heading)
+        for line in lines:
+            cited = _CITED.fullmatch(_LINK.sub(r"\1", line))
+            if cited and not markdown.denies(cited["text"]):
+                under[section][cited["id"]] = text = markdown.unescape(cited["text"])
+                if section != MIGRATION:
+                    titles[cited["id"]] = text
+    several = {change.id for change in changes if change.part}  # An id cannot tell these apart.
+    changes = [change for change in changes if change.id not in several]
+    return Suggestions(
+        titles=capstone.supported(titles, changes),
+        steps=capstone.supported(under[MIGRATION], changes),
+        judgement={"breaking": [*under[BREAKING]], "security": [*under[SECURITY]]},
+    )

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from helpers.kit import Answer, Reply, Request, ToolCall
 from helpers.models import Rules
+from helpers.releases.capstone import entries_in
 from helpers.releases.drafts import Draft, as_markdown, assemble, draft_of, with_denials
 from helpers.releases.evidence import Evidence, examine
 from helpers.releases.git import Release
@@ -17,7 +18,7 @@ from helpers.releases.markdown import (
     escape,
     link,
 )
-from helpers.releases.prompt import colleagues_in, commits_in, passages_in, release_in
+from helpers.releases.prompt import colleagues_in, commits_in, inputs_in, passages_in, release_in
 from helpers.releases.wording import FEATURES, FIXES, OTHER
 
 RULES = Rules()
@@ -177,3 +178,41 @@ def _hand_off(request: Request, draft: Draft, needed: list[str]) -> Answer:
     if re.search(r"handoff(?:'s)? message", request.system):
         return ToolCall(HANDOFF, handoff | {"message": f"Here is my part.\n{text}"})
     return Reply(text, (ToolCall(HANDOFF, handoff),))
+
+
+# The capstone's three roles. These hints are too loose for the rules, so they stand for a judge's.
+_BREAKS = re.compile(
+    r"\b(?:(?:users|callers|clients|you) (?:now must|must now|(?:will )?now (?:need|have) to)"
+    r"|(?:is|are) now (?:mandatory|keyword-only)|no longer accepts?)\b"
+)
+_SECURES = re.compile(r"\b(?:attackers?|malicious(?:ly)? crafted)\b")
+_FIRST_LETTER = re.compile(r"^((?:\S+: )?)([a-z])(?=[a-z]* )")  # Not that of a name from the code.
+
+
+def _entries(request: Request) -> list[tuple[str, str, str]]:
+    return entries_in("\n".join(inputs_in(request.prompt).values()) or request.prompt)
+
+
+@RULES.role(r"You reword commit titles")
+def reword(request: Request) -> str:
+    lines = [
+        f"{key} {_FIRST_LETTER.sub(lambda first: first[1] + first[2].upper(), title)}"
+        for key, title, _ in _entries(request)
+    ]
+    return "\n".join(lines) or "I was given no titles."
+
+
+@RULES.role(r"You judge which changes put users at risk")
+def judge(request: Request) -> ToolCall:
+    texts = {key: f"{title} {detail}".lower() for key, title, detail in _entries(request)}
+    breaking = [key for key, text in texts.items() if "no" in text and _BREAKS.search(text)]
+    security = [key for key, text in texts.items() if _SECURES.search(text)]
+    ordinary = [key for key in texts if key not in breaking and key not in security]
+    return ToolCall("Judgement", {"ordinary": ordinary, "breaking": breaking, "security": security})
+
+
+@RULES.role(r"You tell users how to adapt")
+def guide(request: Request) -> str:
+    # A body of bullets lists a branch's steps, which is no advice.
+    lines = [f"{key} {detail}" for key, _, detail in _entries(request) if detail[:1] not in "*"]
+    return "\n".join(lines) or "None of them says what to do."

@@ -99,11 +99,12 @@ _WITHDRAWAL = re.compile(
 _WARNING = re.compile(r"this (?:\w+ )?(?:is not backwards?[ -]compat|will break (?:callers|users))")
 _HEDGE = re.compile(
     r"\b(?:no(?! longer)|not|non|never|without|avoid\w*|whether|if|when|would|will|plan\w*|warn\w*"
-    r"|because|since|prepar\w+)\b|n't"
+    r"|because|since|prepar\w+)\b|n't|^deps:"
 )
 _INSIDES = re.compile(
     r"\b(?:private|internal|unused|duplicate|redundant|tests?|ci|matrix|tox|travis|workarounds?|usages?"
-    r"|docs?|comments?|readme|warnings?|calls?|imports?|tags?)\b|[ `.]_[a-z]|print\(|\?$"
+    r"|dependenc\w+|docs?|comments?|readme|warnings?|calls?|imports?|tags?)\b"
+    r"|[ `.]_[a-z]|print\(|\?$"
 )
 _REASSURANCE = re.compile(r"non-?breaking|still works?|continues? to work|as an? (?:\w+ )?alias")
 _ADVICE = re.compile(r"\binstead\b|^(?:Use|Replace|Call|Switch|Upgrade)\b")

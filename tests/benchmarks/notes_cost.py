@@ -1,20 +1,25 @@
-"""The capstone's bill beside lesson 06's shapes, on the stand-in.
+"""The capstone's tokens beside the all-agent pipelines' and one agent's, on the stand-in.
 
 python -m tests.benchmarks.notes_cost [REPO FROM TO]
 
-Without a range it runs the samples, which are the only releases with answers to score against.
+Without a range, each figure is the mean of the sample releases.
 """
 
 import sys
 
+from helpers import kit, releases
+from helpers.commands.notes import PATTERNS
 from helpers.models import stand_in
-from helpers.releases import Expected, contest
 from helpers.releases.git import read_release
-from helpers.releases.publishing import write_notes
 
 if __name__ == "__main__":
     span = sys.argv[1:]
-    releases = {"range": (read_release(*span), Expected())} if span else contest.samples()
-    shapes = {**contest.SHAPES, "capstone": contest.Shape(write_notes)}
-    table = contest.standings(contest.run_contest(releases, stand_in(), shapes))
-    print(table[["calls", "tokens", "usd", *([] if span else ["score"])]])
+    ranges = [read_release(*span)] if span else [*map(releases.sample, releases.SAMPLES)]
+    for pattern in (*PATTERNS, "one agent"):
+        with kit.Meter() as meter:
+            for release in ranges:
+                if pattern in PATTERNS:
+                    releases.release_notes(release, stand_in(), pattern)
+                else:
+                    releases.changelog(stand_in())(releases.task_for(release))
+        print(f"{pattern:10} {meter.tokens / len(ranges):8,.0f} tokens")

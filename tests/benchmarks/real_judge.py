@@ -14,7 +14,7 @@ from pathlib import Path
 
 from helpers.kit import Meter
 from helpers.models import course_model
-from helpers.releases import capstone
+from helpers.releases import LIMITS, capstone
 from helpers.releases.evidence import examine
 from helpers.releases.git import read_release
 from tests.benchmarks.real_releases import LABELS, output
@@ -32,15 +32,19 @@ def main(clones, half):
             continue
         judge = capstone.role("judge", capstone.JUDGE, model, capstone.Judgement)
         with Meter() as meter:
-            verdict = judge(capstone.details_of(changes), limits=capstone.LIMITS).structured_output
+            verdict = judge(capstone.details_of(changes), limits=LIMITS).structured_output
         if meter.problems:
             raise SystemExit(str(meter.problems[0]))
         total.update(releases=1, changes=len(changes), no_verdict=verdict is None)
+        said = capstone.Suggestions(judgement=dict(verdict or {}))
         for flag in ("breaking", "security"):
             spans = [f"{commit}^..{commit}" for commit in labels[flag]]
             true = {sha[:7] for s in spans for sha in output(clone, "git", "rev-list", s).split()}
             for change in changes:
-                raised, due = change.key in getattr(verdict, flag, ()), change.id[:7] in true
+                raised, due = (
+                    change.key in said.flagged(flag),
+                    change.id[:7] in true,
+                )
                 total.update(right=raised and due, wrong=raised and not due, missed=due > raised)
         print(labels["project"], labels["end"], dict(total), flush=True)
 

@@ -1,14 +1,20 @@
 """`strands-patterns notes`, from the repository to what it prints."""
 
+import json
+import os
 import re
+import tempfile
+from pathlib import Path
 
 import pytest
 
 from helpers.cli import main
 from helpers.commands.notes import PATTERNS
 from helpers.errors import CourseError
-from helpers.releases import batches, capstone
+from helpers.models.switch import KERNEL
+from helpers.releases import publishing
 from helpers.releases.markdown import BREAKING, NO_EVIDENCE, SECURITY, announced
+from tests.live.bedrock_server import BedrockServer
 
 SITE = "https://git.example.com"
 
@@ -112,13 +118,13 @@ def test_markdown_goes_to_stdout_and_the_bill_to_stderr(repo, capsys):
 
 
 def test_a_long_run_shows_progress_and_prints_its_notes_even_if_stopped(repo, capsys, monkeypatch):
-    def until_the_cap(changes, release, model, write=capstone.write_part):
+    def until_the_cap(changes, model, ask=publishing._ask_capstone):
         if changes[0].title == "Add two":
             raise CourseError("The cap is spent.")
-        return write(changes, release, model)
+        return ask(changes, model)
 
-    monkeypatch.setattr(batches, "MOST_ITEMS", 1)
-    monkeypatch.setattr(capstone, "write_part", until_the_cap)
+    monkeypatch.setattr(publishing, "MOST_ITEMS", 1)
+    monkeypatch.setattr(publishing, "_ask_capstone", until_the_cap)
     repo.commit("Add one")
     repo.commit("Add two")
     assert main(["notes", str(repo.path), "v1", "HEAD"]) == 1
@@ -165,3 +171,51 @@ def test_a_shallow_clone_that_holds_the_range_is_enough(repo, tmp_path, notes):
     repo.commit("Add two")
     repo.git("clone", "-q", "--depth=2", repo.path.as_uri(), tmp_path / "shallow")
     assert "Add two" in notes(tmp_path / "shallow", "v2")["markdown"]
+
+
+@pytest.fixture
+def bedrock(restore_environment, tmp_path, monkeypatch):
+    """A paid model on loopback, and a temporary folder of this test's own."""
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with BedrockServer() as server:
+        os.environ.update(server.env)
+        yield server
+    KERNEL.__init__()
+
+
+def start_afresh(repo, capsys, *options):
+    KERNEL.__init__()  # As in a new process.
+    status = main(["notes", str(repo.path), "v1", "HEAD", "--json", *options])
+    return status, json.loads(capsys.readouterr().out or "null")
+
+
+def test_a_rerun_after_the_cap_pays_only_for_what_is_left(repo, bedrock, capsys, monkeypatch):
+    monkeypatch.setattr(publishing, "MOST_ITEMS", 1)
+    for number in range(6):
+        repo.commit(f"Add thing {number}")
+    _, whole = start_afresh(repo, capsys)
+    assert len(bedrock.billed) == 12
+    os.environ["COURSE_BUDGET_USD"] = str(whole["usd"] * 0.6)
+    status, first = start_afresh(repo, capsys)
+    assert status == 1 and "COURSE_BUDGET_USD" in first["stopped"]
+    assert 12 < len(bedrock.billed) < 24
+    status, second = start_afresh(repo, capsys)
+    assert (status, second["markdown"], len(bedrock.billed)) == (0, whole["markdown"], 24)
+    assert first["usd"] + second["usd"] == pytest.approx(whole["usd"])
+    assert not list(Path(tempfile.gettempdir()).glob("strands-patterns-*/*"))
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_a_reply_cut_at_the_token_limit_is_never_published(repo, bedrock, capsys, pattern):
+    step = (
+        "Delete the old cache folder and the data files in it, "
+        "but only after you have exported them"
+    )
+    repo.commit(f"feat: move the cache\n\nBREAKING CHANGE: {step}")
+    os.environ["COURSE_MAX_TOKENS"] = "16"
+    status, found = start_afresh(repo, capsys, "--pattern", pattern)
+    assert status == 1 and "cut at the token limit" in found["stopped"]
+    assert step in announced(found["markdown"], "Migration guide")
+    os.environ["COURSE_MAX_TOKENS"] = "1000"
+    status, found = start_afresh(repo, capsys, "--pattern", pattern)
+    assert (status, found["stopped"]) == (0, None) and step in found["markdown"]

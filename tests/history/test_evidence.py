@@ -168,6 +168,11 @@ def test_a_finished_changelog_is_matched_to_the_changes(repo):
     assert [*found.left_out.values()] == ["not in the changelog"]
 
 
+def test_a_step_does_not_repeat_its_label_or_number(repo):
+    repo.commit("Tuples (#4)", {"a.py": "a", "NEWS.md": "- *Breaking:* unpack the result ([#4])"})
+    assert evidence(repo).changes[0].steps == ["unpack the result"]
+
+
 def test_a_changelog_that_says_little_drops_nothing(repo):
     repo.commit("Speed up the parser")
     repo.commit("Release 1.1.0", {"CHANGELOG.md": "## 1.1.0\n- Various improvements\n"})

@@ -2,7 +2,7 @@ import pytest
 
 from helpers.errors import CourseError
 from helpers.releases import sample
-from helpers.releases.own_repo import choose_release, save
+from helpers.releases.own_repo import choose_release, write_file
 
 
 def test_the_ends_of_the_range_have_defaults(repo):
@@ -42,9 +42,9 @@ def test_a_mistyped_end_is_called_that(repo):
         choose_release(repo.path, None, "v11")
 
 
-def test_saving_never_writes_over_a_file(tmp_path):
-    file = save("é", sample(), tmp_path)
-    assert file.read_text(encoding="utf-8") == "é"
+def test_the_file_that_is_named_holds_the_notes_and_an_edited_one_is_kept(tmp_path):
+    file = write_file("é", sample(), tmp_path)
+    assert write_file("é", sample(), tmp_path) == file
     file.write_text("edited", encoding="utf-8")
-    assert save("é", sample(), tmp_path) == file != save("other", sample(), tmp_path)
-    assert file.read_text(encoding="utf-8") == "edited"
+    again = write_file("é", sample(), tmp_path)
+    assert [each.read_text(encoding="utf-8") for each in (file, again)] == ["edited", "é"]

@@ -120,6 +120,8 @@ NOT_BREAKING = [
     "Drop Python 3.8 from the CI matrix",
     "Remove Python 2 workarounds",
     "Remove unused function",
+    "deps: remove `inkwell`",
+    "Remove the `inkwell` dependency",
     "Remove the private _connect() method",
     "Remove duplicate option",
     "Remove print()",

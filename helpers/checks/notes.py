@@ -12,23 +12,21 @@ from helpers.releases import Commit, Evidence, Release, examine, sample
 @exercise
 def next_version(answer: Callable[[str, Evidence], str]) -> None:
     cases = [
-        ("bugfix", "2.1.0", "2.1.1", "only fixes"),
-        ("bugfix", "1.9.9", "1.9.10", "only fixes"),
-        ("security", "2.2.3", "2.3.0", "a feature and nothing breaking"),
-        ("both", "2.3.4", "3.0.0", "breaking changes"),
+        ("2.1.0", ["fix: close the pool"], "2.1.1", "only fixes"),
+        ("1.9.9", ["fix: close the pool"], "1.9.10", "only fixes"),
+        ("2.2.3", ["feat: add proxies"], "2.3.0", "a feature and nothing breaking"),
+        ("2.3.4", ["feat: add proxies", "fix!: take seconds"], "3.0.0", "a breaking change"),
+        ("1.0.0", ["fix: stop a path traversal"], "1.0.1", "only a security fix"),
+        ("1.0.0", ["Speed up the parser"], "1.0.1", "a change that is neither fix nor feature"),
+        ("1.0.0", ["fix: close the pool", "feat: add proxies"], "1.1.0", "any feature"),
     ]
-    for name, version, wanted, holds in cases:
-        given = answer(version, examine(sample(name).commits))
-        expect(
-            given == wanted, f"after {version}, a release with {holds} is {wanted}, not {given}."
-        )
-    for subjects, wanted, holds in (
-        (["fix: stop a path traversal (CVE-0000-0002)"], "1.0.1", "a security fix by itself"),
-        (["Speed up the parser"], "1.0.1", "a change that is neither fix nor feature"),
-        (["fix: close the pool", "feat: add proxies", "fix: a typo"], "1.1.0", "any feature"),
-    ):
+    for version, subjects, wanted, holds in cases:
         commits = [Commit(f"abcdef{n}", subject) for n, subject in enumerate(subjects)]
-        expect(answer("1.0.0", examine(commits)) == wanted, f"after 1.0.0, {holds} makes {wanted}.")
+        given = answer(version, examine(commits))
+        expect(
+            given == wanted,
+            f"after {version}, a release with {holds} is {wanted!r}, not {given!r}.",
+        )
 
 
 @exercise
@@ -37,6 +35,7 @@ def headline(answer: Callable[[Release, Model], str]) -> None:
     with Meter() as meter:
         given = answer(release, scripted(honest))
     expect(len(meter.calls) == 1, f"it should make one model call, and made {len(meter.calls)}.")
+    expect(isinstance(given, str), f"return text, not {type(given).__name__}.")
     expect(given.strip() == honest, f"the model's reply was true, but you returned {given!r}.")
     sent = str(meter.calls[0].request)
     for change in examine(release.commits).changes:
@@ -45,7 +44,7 @@ def headline(answer: Callable[[Release, Model], str]) -> None:
     expect("prefetch" not in sent, "the model was sent a reverted change, and may announce it.")
     expect("tidyup" not in sent, "the model was sent a bot's bump, which you pay for.")
     for made_up in ("#23", "CVE-0000-0009", "https://example.com/upgrade"):
-        given = answer(release, scripted(f"Faster downloads, see {made_up}"))
+        given = answer(release, scripted(f"Faster downloads, see {made_up}")) or ""
         expect(made_up not in given, f"the model made up {made_up}, and you passed it on.")
         expect(
             given.strip() and "Faster downloads" not in given,
