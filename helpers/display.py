@@ -39,7 +39,7 @@ __all__ = [
     "step_through",
 ]
 
-OUTCOMES = {
+ENDINGS = {
     "loop caught": SKY,
     "loop escapes": YELLOW,
     "good run finishes": PALE,
@@ -81,32 +81,34 @@ def draw_turns(swarm: Swarm) -> Picture:
     return figure
 
 
-def outcomes(sweep: pd.DataFrame, loops: Collection[str]) -> "pd.Series[int]":
-    """Each row's position in OUTCOMES."""
+def endings(sweep: pd.DataFrame, loops: Collection[str]) -> "pd.Series[int]":
+    """Each row's position in ENDINGS."""
     stopped = sweep["stopped_after"].notna()
     return (~stopped).astype(int).where(sweep["route"].isin(loops), 2 + stopped)
 
 
 def draw_detection(sweep: pd.DataFrame, loops: Collection[str]) -> Picture:
     """A heat map for each route, from the columns route, window, unique and stopped_after."""
-    routes = sweep.assign(outcome=outcomes(sweep, loops)).groupby("route", sort=False)
+    routes = sweep.assign(ending=endings(sweep, loops)).groupby("route", sort=False)
     description = "which settings catch each loop, and which kill good runs"
-    figure = picture(description, width=9, height=3.8, layout=None)
-    figure.subplots_adjust(left=0.07, right=0.99, top=0.82, bottom=0.17, wspace=0.1)
+    figure = picture(description, width=9, height=5, layout=None)
+    figure.subplots_adjust(left=0.07, right=0.99, top=0.87, bottom=0.12, wspace=0.1)
     axes = figure.subplots(1, len(routes), sharey=True, squeeze=False)[0]
-    colours = ListedColormap(list(OUTCOMES.values()))
+    colours = ListedColormap(list(ENDINGS.values()))
     for ax, (route, rows) in zip(axes, routes, strict=True):
-        grid = rows.pivot(index="window", columns="unique", values="outcome")
+        grid = rows.pivot(index="window", columns="unique", values="ending")
         ax.pcolormesh(grid, cmap=colours, vmin=0, vmax=3, edgecolor="white")
         turns = rows.pivot(index="window", columns="unique", values="stopped_after").to_numpy(float)
         for y, x in np.argwhere(~np.isnan(turns)):
-            ax.text(x + 0.5, y + 0.5, f"{turns[y, x]:.0f}", ha="center", va="center", color=INK)
+            ax.text(
+                x + 0.5, y + 0.5, f"{turns[y, x]:.0f}", ha="center", va="center", color=INK, size=8
+            )
         ax.set_xticks(np.arange(grid.shape[1]) + 0.5, map(str, grid.columns))
         ax.set_yticks(np.arange(grid.shape[0]) + 0.5, map(str, grid.index))
         ax.set_title(str(route), size=10)
     axes[0].set_ylabel("window (turns)")
     label = "minimum unique agents (a number in a square: the turn after which the run was stopped)"
     figure.supxlabel(label, size=10)
-    key = [Patch(color=colour, label=outcome) for outcome, colour in OUTCOMES.items()]
+    key = [Patch(color=colour, label=ending) for ending, colour in ENDINGS.items()]
     figure.legend(handles=key, loc="upper center", ncols=len(key))
     return figure

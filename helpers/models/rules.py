@@ -15,7 +15,6 @@ from helpers.kit.scripts import RuleModel
 RULE_BOOKS = (
     "helpers.releases.stand_in",
     "helpers.releases.desk",
-    "helpers.releases.as_tools",
     "helpers.inbox.skills",
     "helpers.inbox.group_skills",
     "helpers.horcrux.skills",

@@ -1,6 +1,6 @@
 """Release notes: the names that the lessons use, as `releases.sample()`."""
 
-from helpers.releases import roles
+from helpers.releases import contest, roles
 from helpers.releases.capstone import (
     Suggestions,
     details_of,
@@ -16,8 +16,11 @@ from helpers.releases.graph import (
     LIMITS,
     Verdict,
     breaking_check,
+    build_graph,
     changelog,
     editor,
+    fact_check,
+    has_problems,
     is_breaking,
     migration_guide,
     seconds_for,
@@ -39,11 +42,13 @@ from helpers.releases.project_files import changelog_entries, runtime_raised
 from helpers.releases.prompt import commits_in, release_in, task_for, to_prompt
 from helpers.releases.publishing import release_notes, show_progress
 from helpers.releases.samples import SAMPLES, Expected, Score, expected, sample, score, score_sample
+from helpers.releases.swarm import CARRY, build_swarm, swarm_of, team
 from helpers.releases.workflow import Workflows
 from helpers.releases.workflow_trials import Trial, run_unguarded
 
 __all__ = [
     "BREAKING",
+    "CARRY",
     "LIMITS",
     "MIGRATION",
     "NO_EVIDENCE",
@@ -63,16 +68,21 @@ __all__ = [
     "Verdict",
     "Workflows",
     "breaking_check",
+    "build_graph",
+    "build_swarm",
     "bullet",
     "changelog",
     "changelog_entries",
     "choose_release",
     "commits_in",
+    "contest",
     "details_of",
     "editor",
     "escape",
     "examine",
     "expected",
+    "fact_check",
+    "has_problems",
     "invented",
     "is_breaking",
     "lines_in",
@@ -91,7 +101,9 @@ __all__ = [
     "sections",
     "show_progress",
     "steps_of",
+    "swarm_of",
     "task_for",
+    "team",
     "titles_of",
     "to_prompt",
     "write_file",

@@ -69,3 +69,15 @@ EDITOR = (
     "first. Keep every heading, bullet, link and id, add none, and correct any problems that you "
     f"are told of. Reply with the Markdown alone. {_DATA}"
 )
+
+# Lesson 06
+IN_A_STAGE = (
+    "The editor is outside your team and reads your reply. Always write your part in your reply, "
+    "before any handoff, and where you would hand off to the editor, just stop."
+)
+MANAGER = (
+    "You manage the writing of release notes. Call changelog and, in the same reply, call "
+    "migration_guide if a change breaks users' code. Then assemble their drafts: start with '# ' "
+    "and the release's title, keep every heading, bullet, link and id, and add none. If a tool "
+    f"fails, say so. {_DATA}"
+)

@@ -18,7 +18,14 @@ from helpers.releases.markdown import (
     escape,
     link,
 )
-from helpers.releases.prompt import colleagues_in, commits_in, inputs_in, passages_in, release_in
+from helpers.releases.prompt import (
+    colleagues_in,
+    commits_in,
+    inputs_in,
+    passages_in,
+    release_in,
+    to_prompt,
+)
 from helpers.releases.wording import FEATURES, FIXES, OTHER
 
 RULES = Rules()
@@ -216,3 +223,24 @@ def guide(request: Request) -> str:
     # A body of bullets lists a branch's steps, which is no advice.
     lines = [f"{key} {detail}" for key, _, detail in _entries(request) if detail[:1] not in "*"]
     return "\n".join(lines) or "None of them says what to do."
+
+
+@RULES.role(r"You manage the writing of release notes")
+def manager(request: Request) -> Reply | str:
+    """Types the commits out for a tool that asks for input."""
+    if not (release := release_in(request.prompt)):
+        return "I was given no release."
+    if results := request.tool_results:
+        drafts = as_markdown(assemble(result.text for result in results if not result.failed))
+        gaps = [f"The {result.call.name} tool failed." for result in results if result.failed]
+        return "\n\n".join(filter(None, [f"# {escape(release.title)}", *gaps, drafts]))
+    needed = ["changelog", *["migration_guide"] * bool(examine(release.commits).breaking)]
+    calls = tuple(
+        ToolCall(
+            spec["name"],
+            dict.fromkeys(spec["inputSchema"]["json"].get("required", ()), to_prompt(release)),
+        )
+        for spec in request.tools
+        if spec["name"] in needed
+    )
+    return Reply(tool_calls=calls) if calls else "I have no changelog tool to call."

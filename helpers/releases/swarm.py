@@ -1,18 +1,19 @@
-"""Release notes as the Swarm that lesson 04 builds."""
+"""Release notes as lesson 04's Swarm, and as lesson 06's Graph with a Swarm for one stage."""
 
 from strands import Agent
 from strands.hooks import AfterToolsEvent
 from strands.models import Model
-from strands.multiagent import Status, Swarm
-from strands.types.agent import Limits
+from strands.multiagent import GraphBuilder, Status, Swarm
+from strands.multiagent.graph import Graph
 
 from helpers.errors import CourseError
+from helpers.kit import CapReached, CodeNode, Stopped, reply_of, why_stopped
 from helpers.releases import roles
 from helpers.releases.drafts import PipelineRun
 from helpers.releases.git import Release
+from helpers.releases.graph import LIMITS, editor, fact_check, has_problems, notes_from, seconds_for
 from helpers.releases.prompt import task_for
 
-LIMITS: Limits = {"turns": 12}
 CARRY = "Put your whole draft in the handoff's context, under 'draft': nobody sees your reply."
 
 
@@ -36,8 +37,8 @@ def swarm_of(agents: list[Agent]) -> Swarm:
         entry_point=agents[0],
         max_handoffs=6,
         max_iterations=6,
-        execution_timeout=600,
-        node_timeout=240,
+        execution_timeout=seconds_for(calls=12),
+        node_timeout=seconds_for(calls=3),
         repetitive_handoff_detection_window=4,
         repetitive_handoff_min_unique_agents=3,
     )
@@ -56,28 +57,56 @@ def build_swarm(model: Model) -> Swarm:
     return swarm_of(agents)
 
 
-def why_no_notes(swarm: Swarm) -> str:
-    """Empty if the run ended well, with the editor."""
-    state = swarm.state
-    if state.completion_status is Status.COMPLETED:
-        last = state.node_history[-1].node_id
-        return "" if last == "editor" else f"{last} finished without handing off to the editor"
-    errors = [f"{name}: {r}" for name, r in state.results.items() if r.status is Status.FAILED]
-    goes_on, limit = state.should_continue(
-        max_handoffs=swarm.max_handoffs,
-        max_iterations=swarm.max_iterations,
-        execution_timeout=swarm.execution_timeout,
-        repetitive_handoff_detection_window=swarm.repetitive_handoff_detection_window,
-        repetitive_handoff_min_unique_agents=swarm.repetitive_handoff_min_unique_agents,
-    )
-    # A node's timeout is the one failure that leaves no trace in the state.
-    return "; ".join(errors) or (f"{state.current_node} ran out of time" if goes_on else limit)
-
-
 def write_notes(release: Release, model: Model) -> PipelineRun:
     swarm = build_swarm(model)
     result = swarm(task_for(release), limits=LIMITS)
-    if reason := why_no_notes(swarm):
-        raise CourseError(f"The swarm wrote no notes: {reason}")
+    _raise_if_refused(swarm)
+    if result.status is not Status.COMPLETED:
+        raise CourseError(f"The swarm wrote no notes: {why_stopped(swarm)}")
     path = tuple(node.node_id for node in result.node_history)
-    return PipelineRun(str(result.results["editor"]).strip(), path)
+    if path[-1] != "editor":
+        reason = f"{path[-1]} finished without handing off to the editor"
+        raise CourseError(f"The swarm wrote no notes: {reason}")
+    return PipelineRun(reply_of(result, "editor"), path)
+
+
+def _raise_if_refused(swarm: Swarm) -> None:
+    """A Swarm swallows every exception, even the stop button's and the caller's own cap's."""
+    for node in swarm.state.results.values():
+        if isinstance(node.result, Stopped | CapReached):
+            raise node.result
+
+
+def keep_draft(event: AfterToolsEvent) -> None:
+    """After a handoff, end the turn with the text that came with it."""
+    if all(block["toolResult"]["status"] == "success" for block in event.message["content"]):
+        event.end_turn = [block for block in event.agent.messages[-1]["content"] if "text" in block]
+
+
+def drafting_stage(model: Model) -> Swarm:
+    members = team(model, roles.IN_A_STAGE)
+    writers = [agent for agent in members if agent.name != "editor"]
+    for agent in writers:
+        agent.add_hook(keep_draft)
+    return swarm_of(writers)
+
+
+def build_nested(drafting: Swarm, model: Model) -> Graph:
+    builder = GraphBuilder()
+    builder.add_node(drafting, "drafting")
+    builder.add_node(editor(model), "editor")
+    builder.add_node(CodeNode(fact_check), "fact_check")
+    builder.add_edge("drafting", "editor")
+    builder.add_edge("editor", "fact_check")
+    builder.add_edge("fact_check", "editor", condition=has_problems)
+    return builder.set_max_node_executions(len(builder.nodes) + 4).build()
+
+
+def write_nested_notes(release: Release, model: Model) -> PipelineRun:
+    drafting = drafting_stage(model)
+    try:
+        run = notes_from(build_nested(drafting, model), release)
+    finally:
+        _raise_if_refused(drafting)
+    writers = (node.node_id for node in drafting.state.node_history)
+    return PipelineRun(run.markdown, (*writers, *run.path[1:]))

@@ -6,16 +6,17 @@ from types import SimpleNamespace
 import pytest
 
 from helpers.errors import CourseError
-from helpers.kit import Meter, ToolCall, scripted
+from helpers.kit import CapReached, Meter, ToolCall, scripted
 from helpers.kit.scripts import RuleModel
 from helpers.models import Timing, stand_in, stand_in_reply
-from helpers.releases import MIGRATION, as_tools, nested, roles, sample, sections
+from helpers.releases import MIGRATION, roles, sample, sections
 from helpers.releases.contest import (
     SHAPES,
     path_text,
     run_contest,
     samples,
     standings,
+    write_managed_notes,
 )
 
 pytestmark = pytest.mark.filterwarnings("ignore:workflow is deprecated")
@@ -115,7 +116,7 @@ def test_a_model_that_only_rambles_ends_every_shape_without_full_marks():
 
 def test_the_manager_cannot_pass_off_notes_with_a_part_missing():
     with pytest.raises(CourseError, match=r"migration_guide: .*the model is down"):
-        as_tools.write_notes(sample("both"), down_for(roles.MIGRATION_GUIDE))
+        write_managed_notes(sample("both"), down_for(roles.MIGRATION_GUIDE))
 
 
 def test_a_manager_that_never_stops_is_stopped():
@@ -123,9 +124,21 @@ def test_a_manager_that_never_stops_is_stopped():
         return ToolCall("changelog") if request.tools else "A draft."
 
     with pytest.raises(CourseError, match="limit_turns"):
-        as_tools.write_notes(sample("both"), stand_in(rule))
+        write_managed_notes(sample("both"), stand_in(rule))
+
+
+def test_a_manager_whose_own_call_fails_is_a_failed_row():
+    shapes = {"manager": SHAPES["agents as tools"]}
+    runs = run_contest(samples("both"), down_for(roles.MANAGER), shapes)
+    assert "the model is down" in runs.error[0]
+
+
+@pytest.mark.parametrize("name", ["Swarm", "nested", "agents as tools"])
+def test_the_callers_own_cap_is_not_taken_for_a_shapes_failure(name):
+    with Meter(cap_usd=0.001), pytest.raises(CapReached):
+        run_contest(samples("both"), stand_in(), {name: SHAPES[name]})
 
 
 def test_the_nested_path_shows_the_inside_of_the_stage():
-    path = nested.write_notes(sample("security"), stand_in()).path
+    path = SHAPES["nested"].write_notes(sample("security"), stand_in()).path
     assert path == ("changelog_writer", "security_analyst", "editor", "fact_check")

@@ -12,7 +12,7 @@ from strands.multiagent import Status
 from helpers import kit, releases
 from helpers.models import stand_in, stand_in_reply
 from helpers.paths import NOTEBOOKS
-from helpers.releases import nested
+from helpers.releases import swarm
 from tests.lessons import code_cells, printed, read, solutions
 from tests.resuming import assert_resumes
 
@@ -89,7 +89,7 @@ def test_the_sketches_resume():
 @pytest.mark.parametrize("name", ["bugfix", "both"])
 def test_a_graph_with_a_swarm_for_a_stage_resumes(name):
     model = stand_in()
-    assert_resumes_on(name, lambda: nested.build_nested(nested.drafting_stage(model), model))
+    assert_resumes_on(name, lambda: swarm.build_nested(swarm.drafting_stage(model), model))
 
 
 def cell_with(notebook, text):

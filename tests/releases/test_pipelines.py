@@ -167,11 +167,13 @@ def test_swarm_names_the_limit_that_stopped_it():
         swarm.write_notes(sample("bugfix"), with_role(roles.EDITOR, back))
 
 
-def test_swarm_names_the_agent_that_ran_out_of_time():
-    slow = swarm.build_swarm(stand_in(delay=30))
-    slow.node_timeout = 0.01
-    slow("Write the release notes.")
-    assert swarm.why_no_notes(slow) == "changelog_writer ran out of time"
+def test_swarm_times_out_by_the_courses_setting_and_names_the_agent(monkeypatch):
+    monkeypatch.setenv("COURSE_TIMEOUT_SECONDS", "0.1")
+    with pytest.raises(CourseError, match="changelog_writer ran out of time"):
+        swarm.write_notes(sample("bugfix"), stand_in(delay=30))
+    monkeypatch.setenv("COURSE_TIMEOUT_SECONDS", "7200")
+    patient = swarm.build_swarm(stand_in())
+    assert patient.execution_timeout > patient.node_timeout > 7200
 
 
 def test_workflows_in_two_threads_keep_their_own_notes():

@@ -73,6 +73,23 @@ def test_an_exception_gives_failed_and_does_not_raise():
     assert (result.status, str(result.results["b"])) == (Status.FAILED, "down")
 
 
+def test_of_two_handoffs_in_one_turn_only_the_last_runs():
+    both = Reply(tool_calls=handoff("a", "b").tool_calls + handoff("a", "c").tool_calls)
+    result, meter = run(relay(a=[both, "Bye."]))
+    assert [node.node_id for node in result.node_history] == ["a", "c"]
+    assert [told.failed for told in meter.calls[1].request.tool_results] == [False, False]
+
+
+def test_a_swarm_forgets_its_previous_request():
+    swarm = Swarm(relay())
+    swarm("The first task.")
+    with Meter() as meter:
+        swarm("The second task.")
+    sent = str(meter.calls[0].request)
+    assert "second task" in sent
+    assert not any(earlier in sent for earlier in ("first task", "context-a", "draft-a", "Notes."))
+
+
 def test_an_agent_cannot_join_a_second_swarm():
     agents = relay()
     Swarm(agents)

@@ -9,8 +9,8 @@ from strands.hooks import BeforeNodeCallEvent
 from strands.multiagent import Status, Swarm
 from strands.multiagent.swarm import SwarmState
 
-from helpers.display import OUTCOMES, draw_turns, outcomes
-from helpers.handoffs import agents_following
+from helpers.checks.swarms import agents_following
+from helpers.display import ENDINGS, draw_turns, endings
 from helpers.kit import Meter, scripted
 
 PAIR = ["writer", "reviewer"] * 15
@@ -119,7 +119,7 @@ def test_the_pictures_show_the_run():
     swarm, _, _ = run(list("abac"))
     assert list(draw_turns(swarm).axes[0].lines[0].get_ydata()) == [0, 1, 0, 2]
     sweep = pd.DataFrame({"route": list("llgg"), "stopped_after": [8, None, None, 8]})
-    assert [list(OUTCOMES)[number] for number in outcomes(sweep, loops=["l"])] == [
+    assert [list(ENDINGS)[number] for number in endings(sweep, loops=["l"])] == [
         "loop caught",
         "loop escapes",
         "good run finishes",

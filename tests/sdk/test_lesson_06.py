@@ -6,9 +6,12 @@ import pytest
 from strands import Agent
 from strands.hooks import AfterNodeCallEvent
 from strands.multiagent import GraphBuilder, Status, Swarm
+from strands.session import SnapshotSessionManager
+from strands.storage import InMemoryStorage
 
 from helpers.kit import Meter, Reply, ToolCall, scripted
-from helpers.releases import as_tools, nested
+from helpers.releases import contest
+from helpers.releases.swarm import build_nested, drafting_stage, keep_draft
 from tests.sketch import sketch
 from tests.taught import assert_taught
 
@@ -49,7 +52,7 @@ def test_the_next_node_gets_each_members_last_reply():
 
 def test_a_hook_can_make_the_draft_the_last_reply():
     swarm = stage()
-    swarm.nodes["a"].executor.add_hook(nested.keep_draft)
+    swarm.nodes["a"].executor.add_hook(keep_draft)
     _, meter = metered(around(swarm), "task")
     assert agents(meter) == ["a", "b", "editor"]
     assert "a's draft" in meter.calls[-1].request.prompt
@@ -76,14 +79,14 @@ def test_a_specialist_is_sent_only_what_the_manager_types():
 
 
 def test_a_specialists_exception_becomes_a_tool_result():
-    tools = [as_tools.briefed(agent("a", DOWN), "task")]
+    tools = [contest.briefed(agent("a", DOWN), "task")]
     result, meter = metered(agent("manager", ToolCall("a"), "Done.", tools=tools), "task")
     assert result.stop_reason == "end_turn"
     assert meter.calls[-1].request.tool_results[0].failed
 
 
 def test_a_briefed_specialist_shares_the_managers_limit():
-    tools = [as_tools.briefed(agent("a", "Done."), "task")]
+    tools = [contest.briefed(agent("a", "Done."), "task")]
     manager = agent("manager", lambda request: ToolCall("a"), tools=tools)
     result, meter = metered(manager, "task", limits={"turns": 4})
     assert (result.stop_reason, agents(meter)) == ("limit_turns", ["manager", "a"] * 2)
@@ -108,6 +111,14 @@ def test_who_runs_after_a_crash(build, again):
     assert {*agents(metered(revived, "task")[1])} == again
 
 
+def test_after_a_failure_a_swarm_with_a_session_starts_from_the_top():
+    storage = InMemoryStorage()
+    for second in (DOWN, "Done."):
+        members = [agent("a", HANDOFF, "Handed off."), agent("b", second)]
+        swarm = Swarm(members, session_manager=SnapshotSessionManager("run", storage=storage))
+        assert agents(metered(swarm, "task")[1]) == ["a", "a", "b"]
+
+
 def test_saving_a_graph_asks_conditions_whose_source_has_not_run():
     graph = sketch([("a", "b"), ("b", "c", lambda state: state.results["b"])]).build()
     graph.add_hook(lambda _: graph.serialize_state(), AfterNodeCallEvent)
@@ -116,5 +127,5 @@ def test_saving_a_graph_asks_conditions_whose_source_has_not_run():
 
 
 def test_the_lesson_teaches_the_pipelines_that_enter_the_contest():
-    parts = nested.keep_draft, nested.drafting_stage, nested.build_nested
-    assert_taught("06_choosing_a_pattern", *parts, as_tools.manager_of, as_tools.briefed)
+    parts = keep_draft, drafting_stage, build_nested
+    assert_taught("06_choosing_a_pattern", *parts, contest.manager_of, contest.briefed)
