@@ -39,6 +39,11 @@ class Learner:
         self.menu("Run", "Run All Cells")
         self.wait_until_idle()
 
+    def stop(self, times=1):
+        for _ in range(times):
+            self.page.locator(f'{NOTEBOOK} [data-command="notebook:interrupt-kernel"]').click()
+        self.wait_until_idle()
+
     def save_restart_and_reload(self):
         with self.page.expect_response(
             lambda response: response.request.method == "PUT" and "/contents/" in response.url
