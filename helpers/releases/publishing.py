@@ -20,6 +20,7 @@ from strands.types.exceptions import MaxTokensReachedException
 from helpers import kit
 from helpers.errors import CourseError
 from helpers.models.settings import PROVIDERS, chosen_model
+from helpers.models.switch import CourseModel
 from helpers.releases import capstone, markdown
 from helpers.releases.capstone import LONGEST_TEXT, Suggestions
 from helpers.releases.drafts import Draft, PipelineRun, as_markdown, with_denials
@@ -77,7 +78,7 @@ def release_notes(
 
     A real model's replies are kept until a run finishes, so a rerun pays only for what is left.
     """
-    kept = _file_for_replies(release, pattern)
+    kept = _file_for_replies(release, model, pattern)
     notes = _write(release, kit.recorded(model, kept) if kept else model, pattern, progress)
     if kept and not notes.stopped:
         kept.unlink(missing_ok=True)
@@ -96,9 +97,9 @@ def write_notes(release: Release, model: Model) -> PipelineRun:
     return PipelineRun(release_notes(release, model).markdown, path=())
 
 
-def _file_for_replies(release: Release, pattern: str) -> Path | None:
+def _file_for_replies(release: Release, model: Model, pattern: str) -> Path | None:
     """None where replies cost nothing, or the temporary folder of this name is somebody else's."""
-    if not chosen_model().startswith(PROVIDERS):
+    if not (isinstance(model, CourseModel) and chosen_model().startswith(PROVIDERS)):
         return None
     user = os.getuid() if os.name == "posix" else getpass.getuser()
     folder = Path(tempfile.gettempdir(), f"strands-patterns-{user}")

@@ -11,8 +11,10 @@ import pytest
 from helpers.cli import main
 from helpers.commands.notes import PATTERNS
 from helpers.errors import CourseError
+from helpers.models import stand_in
 from helpers.models.switch import KERNEL
-from helpers.releases import publishing
+from helpers.releases import publishing, release_notes
+from helpers.releases.git import read_release
 from helpers.releases.markdown import BREAKING, NO_EVIDENCE, SECURITY, announced
 from tests.live.bedrock_server import BedrockServer
 
@@ -199,6 +201,7 @@ def test_a_rerun_after_the_cap_pays_only_for_what_is_left(repo, bedrock, capsys,
     status, first = start_afresh(repo, capsys)
     assert status == 1 and "COURSE_BUDGET_USD" in first["stopped"]
     assert 12 < len(bedrock.billed) < 24
+    release_notes(read_release(repo.path, "v1", "HEAD"), stand_in())  # This must not disturb it.
     status, second = start_afresh(repo, capsys)
     assert (status, second["markdown"], len(bedrock.billed)) == (0, whole["markdown"], 24)
     assert first["usd"] + second["usd"] == pytest.approx(whole["usd"])
