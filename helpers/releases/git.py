@@ -4,6 +4,7 @@ The commands are ones whose output the user's configuration cannot restyle. They
 run none of the repository's code, and are allowed no network.
 """
 
+import codecs
 import difflib
 import io
 import os
@@ -304,7 +305,8 @@ class Repository:
         for _ in names:
             size = stream.readline().split()[-1]
             content = stream.read(int(size) + 1) if size.isdigit() else b""
-            texts.append(content[:-1].decode(errors="replace"))
+            wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            texts.append(content[:-1].decode("utf-16" if wide else "utf-8", errors="replace"))
         return texts
 
     def _git(self, *arguments: str, stdin: str = "", check: bool = True) -> str:

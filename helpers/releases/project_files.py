@@ -31,9 +31,12 @@ _MINIMUM = {
     "Ruby": r"required_ruby_version *=[^\d\n]*",
     "PHP": r'"require"\s*:\s*\{[^}]*?"php"\s*:\s*"[>=^~ ]*',
 }
-# A folder called docs, news or website may hold a web application, so its name decides nothing.
+# A folder called docs or website may hold a web application, and one in the source may hold
+# prompts or icons. So it takes both the place and the kind of file to make documentation.
 _SUPPORTING = re.compile(
-    r"(?<!cmakelists)\.(?:mdx?|rst|txt|adoc|png|jpe?g|gif|svg|lock|sum)$|_test\.go$"
+    r"(?:^|(?:^|/)(?:docs?|documentation|website|news|change\w+|requirements)/.*|^assets/)[^/]*"
+    r"(?<!cmakelists)\.(?:mdx?|rst|txt|adoc|png|jpe?g|gif|svg)$|(?:readme|changelog)[\w.-]*\.md$"
+    r"|(?:\.lock|go\.sum|_test\.go)$"
     r"|(?:^|/)(?:tests?|__tests__|testdata|fixtures)/|^(?:examples?|bench(?:es|marks?)|spec)/"
     r"|(?:^|/)(?:\.|test_[^/]+$)|\.(?:test|spec)\.[cm]?[jt]sx?$|[.-]lock\.(?:json|yaml)$"
     r"|(?:^|/)(?:conftest\.py|noxfile\.py|tox\.ini|mkdocs\.yml|makefile|licen[cs]e|authors|codeowners)$"

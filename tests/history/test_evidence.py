@@ -41,6 +41,20 @@ def test_code_counts_whatever_word_its_title_has(repo, subject):
     assert len(titles(repo)) == 1
 
 
+def test_text_counts_where_it_is_part_of_the_program(repo):
+    repo.commit("Shorten the prompt", {"app/prompts/system.md": "a"})
+    repo.commit("Explain the prompt", {"docs/api/prompts.md": "a", "app/README.md": "a"})
+    assert titles(repo) == ["Shorten the prompt"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_changelog_is_read_whatever_its_encoding_and_gits_settings(repo, encoding):
+    text = "## Unreleased\r\n### Security\r\n- Check the résumé\r\n"
+    repo.commit("Uploads", {"a.py": "a", "CHANGELOG.md": text.encode(encoding)})
+    repo.git("config", "blame.ignoreRevsFile", "missing")
+    assert evidence(repo).security[0].security.startswith("Check the r")
+
+
 def test_titles_that_say_nothing_are_counted(repo):
     for subject in ("Merge stable into main", "Typo", "Lint", "Fix mypy findings (#3)"):
         repo.commit(subject)
