@@ -13,17 +13,9 @@ from strands.multiagent.graph import Graph
 from helpers.checks import exercise, expect
 from helpers.kit import Answer, Meter, Reply, ToolCall, reply_of, scripted
 from helpers.models import stand_in
-from helpers.releases import (
-    LIMITS,
-    MIGRATION,
-    SAMPLES,
-    Release,
-    expected,
-    sample,
-    score_sample,
-    sections,
-    task_for,
-)
+from helpers.releases import LIMITS, SAMPLES, Release, sample, score_sample, sections, task_for
+from helpers.releases.markdown import MIGRATION
+from helpers.releases.samples import expected
 from helpers.releases.swarm import build_nested, build_swarm, drafting_stage, swarm_of, team
 
 TASK = "Write the release notes."

@@ -14,7 +14,6 @@ from helpers.releases.evidence import Change, Evidence, examine
 from helpers.releases.git import Commit, FileChange, Release
 from helpers.releases.graph import (
     LIMITS,
-    Verdict,
     breaking_check,
     build_graph,
     changelog,
@@ -26,67 +25,44 @@ from helpers.releases.graph import (
     seconds_for,
 )
 from helpers.releases.identifiers import Known
-from helpers.releases.markdown import (
-    BREAKING,
-    MIGRATION,
-    NO_EVIDENCE,
-    SECTIONS,
-    SECURITY,
-    bullet,
-    escape,
-    link,
-    sections,
-)
+from helpers.releases.markdown import sections
 from helpers.releases.own_repo import choose_release, write_file
 from helpers.releases.project_files import changelog_entries, runtime_raised
-from helpers.releases.prompt import commits_in, release_in, task_for, to_prompt
+from helpers.releases.prompt import release_in, task_for, to_prompt
 from helpers.releases.publishing import release_notes, show_progress
-from helpers.releases.samples import SAMPLES, Expected, Score, expected, sample, score, score_sample
+from helpers.releases.samples import SAMPLES, sample, score_sample
 from helpers.releases.swarm import CARRY, build_swarm, swarm_of, team
 from helpers.releases.workflow import Workflows
 from helpers.releases.workflow_trials import Trial, run_unguarded
 
 __all__ = [
-    "BREAKING",
     "CARRY",
     "LIMITS",
-    "MIGRATION",
-    "NO_EVIDENCE",
     "SAMPLES",
-    "SECTIONS",
-    "SECURITY",
     "Change",
     "Commit",
     "Evidence",
-    "Expected",
     "FileChange",
     "Known",
     "Release",
-    "Score",
     "Suggestions",
     "Trial",
-    "Verdict",
     "Workflows",
     "breaking_check",
     "build_graph",
     "build_swarm",
-    "bullet",
     "changelog",
     "changelog_entries",
     "choose_release",
-    "commits_in",
     "contest",
     "details_of",
     "editor",
-    "escape",
     "examine",
-    "expected",
     "fact_check",
     "has_problems",
     "invented",
     "is_breaking",
     "lines_in",
-    "link",
     "migration_guide",
     "problems_in",
     "release_in",
@@ -95,7 +71,6 @@ __all__ = [
     "run_unguarded",
     "runtime_raised",
     "sample",
-    "score",
     "score_sample",
     "seconds_for",
     "sections",

@@ -93,7 +93,7 @@ def fact_check(state: GraphState) -> str:
 
 
 def has_problems(state: GraphState) -> bool:
-    return "fact_check" in state.results and reply_of(state, "fact_check") != "OK"
+    return reply_of(state, "fact_check") != "OK"
 
 
 def build_graph(model: Model) -> Graph:

@@ -9,7 +9,7 @@ from helpers.errors import CourseError
 from helpers.kit import CapReached, Meter, ToolCall, scripted
 from helpers.kit.scripts import RuleModel
 from helpers.models import Timing, stand_in, stand_in_reply
-from helpers.releases import MIGRATION, roles, sample, sections
+from helpers.releases import roles, sample, sections
 from helpers.releases.contest import (
     SHAPES,
     path_text,
@@ -18,6 +18,7 @@ from helpers.releases.contest import (
     standings,
     write_managed_notes,
 )
+from helpers.releases.markdown import MIGRATION
 
 pytestmark = pytest.mark.filterwarnings("ignore:workflow is deprecated")
 

@@ -15,9 +15,6 @@ from helpers.releases import (
     SAMPLES,
     Commit,
     Release,
-    bullet,
-    commits_in,
-    escape,
     examine,
     release_in,
     sample,
@@ -25,7 +22,8 @@ from helpers.releases import (
     to_prompt,
 )
 from helpers.releases.identifiers import Known
-from helpers.releases.markdown import unescape
+from helpers.releases.markdown import bullet, escape, unescape
+from helpers.releases.prompt import commits_in
 from helpers.releases.publishing import release_notes
 
 PIECES = [

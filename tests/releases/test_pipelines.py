@@ -10,7 +10,6 @@ from helpers.errors import CourseError
 from helpers.kit import CapReached, Meter, ToolCall, scripted
 from helpers.models import stand_in, stand_in_reply
 from helpers.releases import (
-    NO_EVIDENCE,
     SAMPLES,
     Commit,
     Release,
@@ -23,6 +22,7 @@ from helpers.releases import (
     workflow,
 )
 from helpers.releases.drafts import as_markdown, draft_of, with_denials
+from helpers.releases.markdown import NO_EVIDENCE
 from tests.taught import assert_taught
 
 each_pattern = pytest.mark.parametrize(

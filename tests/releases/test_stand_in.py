@@ -5,7 +5,8 @@ from pydantic import BaseModel
 from strands import Agent
 
 from helpers.models import stand_in
-from helpers.releases import NO_EVIDENCE, SECURITY, roles, sample, score_sample, swarm
+from helpers.releases import roles, sample, score_sample, swarm
+from helpers.releases.markdown import NO_EVIDENCE, SECURITY
 from helpers.releases.prompt import task_for
 from helpers.releases.stand_in import NO_COMMITS, NO_DRAFTS
 
