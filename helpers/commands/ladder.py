@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 GAMES_WORTH_A_WORKER = 100  # A new process takes seconds to import the SDK.
 BASIS = """\
 Stand-in model, at Claude Sonnet list prices; nothing was spent. Brackets are 95% intervals.
-Calls and dollars follow from the design. Wins, rejections and seconds rest on assumptions."""
+Dollars rest on replies of about 100 tokens, except in thrifty and best.
+Wins, rejections and seconds rest on assumptions too."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +30,8 @@ def run(args: argparse.Namespace) -> None:
     from multiprocessing import get_context
 
     from helpers.errors import CourseError
-    from helpers.horcrux import PUBLISHED, RUNGS, tournament
+    from helpers.horcrux.designs import PUBLISHED, RUNGS
+    from helpers.horcrux.results import tournament
 
     if args.workers is not None and not 1 <= args.workers <= 61:  # The most that Windows allows.
         raise CourseError(f"--workers is from 1 to 61, not {args.workers}.")

@@ -1,26 +1,60 @@
 """Horcrux Hunt: the game, the designs that play it, and what they cost."""
 
-from helpers.horcrux.design import Design
-from helpers.horcrux.match import Match
-from helpers.horcrux.rules import ACTIONS, HARRY, MOVES, PLACES, VOLDEMORT, Move
-from helpers.horcrux.rungs import BEST, NAIVE, NO_MODEL, PUBLISHED, RUNGS
-from helpers.horcrux.skills import Player
-from helpers.horcrux.tournament import tournament
+# ruff: noqa: F401 (These are the names that the lessons use.)
 
-__all__ = [
-    "ACTIONS",
-    "BEST",
-    "HARRY",
-    "MOVES",
-    "NAIVE",
-    "NO_MODEL",
-    "PLACES",
-    "PUBLISHED",
-    "RUNGS",
-    "VOLDEMORT",
-    "Design",
-    "Match",
-    "Move",
-    "Player",
-    "tournament",
-]
+from importlib import import_module
+
+from helpers.horcrux.beliefs import BeliefMap, Tracker
+from helpers.horcrux.designs import (
+    BEST,
+    NAIVE,
+    NO_MODEL,
+    PUBLISHED,
+    RUNGS,
+    Charge,
+    Design,
+    list_usd,
+)
+from helpers.horcrux.game import (
+    ACTIONS,
+    CORRUPTED_ACCURACY,
+    FOUND,
+    HARRY,
+    MOVES,
+    PLACES,
+    VOLDEMORT,
+    WAIT,
+    Event,
+    Game,
+    Move,
+    Status,
+    Threat,
+)
+from helpers.horcrux.match import Match
+from helpers.horcrux.prompts import latest_news, read_move, rejection, system_prompt
+from helpers.horcrux.results import Results, recorded_games, tournament
+from helpers.horcrux.saves import resume, save
+from helpers.horcrux.stand_in import Player
+from helpers.horcrux.stores import Folder, report
+from helpers.horcrux.strategies import (
+    TACTICS,
+    Option,
+    default_move,
+    is_close,
+    obvious_move,
+    voldemorts_move,
+)
+from helpers.models import Timing
+
+# These need matplotlib or ipywidgets, so each is imported when it is first used.
+_DRAWING = {
+    "pictures": ("draw_frontier", "draw_waterfall", "results_table"),
+    "dashboard": ("Dashboard", "tournaments"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _DRAWING.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,16 +1,26 @@
-"""What a tournament shows, with 95% intervals."""
+"""Many games of one design, and what they show, with 95% intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 from math import fsum, isnan, nan, sqrt
 from typing import NamedTuple
 
 from helpers.errors import CourseError
-from helpers.horcrux.match import Outcome
-from helpers.models import Timing
+from helpers.horcrux.designs import Charge, Design, design_of
+from helpers.horcrux.game import TURNS
+from helpers.horcrux.match import GameOutcome, Match
+from helpers.horcrux.stand_in import DEFAULT_PLAYER, Player
+from helpers.kit import Meter
+from helpers.models import STAND_IN, Timing, course_model, using
+from helpers.models.settings import RECORDED
+from helpers.models.switch import KERNEL
 
 Z = 1.96
 GAMES_A_YEAR = 300_000
+MOST_GAMES = 20_000
+BATCH = 20  # Games to a task: enough to outweigh sending it to another process.
 DEFAULT_TIMING = Timing()
 
 
@@ -43,7 +53,11 @@ def mean(
 
 @dataclass(frozen=True, repr=False)
 class Results:
-    outcomes: Sequence[Outcome]
+    outcomes: Sequence[GameOutcome]
+
+    @property
+    def charges(self) -> list[Charge]:
+        return [charge for game in self.outcomes for charge in game.charges]
 
     @property
     def wins(self) -> list[int]:
@@ -75,6 +89,11 @@ class Results:
     def tokens(self) -> Estimate:
         games = self.outcomes
         return mean([sum(c.input_tokens + c.output_tokens for c in g.charges) for g in games])
+
+    @property
+    def reply_tokens(self) -> Estimate:
+        written = [sum(charge.output_tokens for charge in game.charges) for game in self.outcomes]
+        return mean(written, [len(game.charges) for game in self.outcomes])
 
     @property
     def model_share(self) -> Estimate:
@@ -115,3 +134,43 @@ class Results:
 
     def __repr__(self) -> str:
         return f"{len(self.outcomes)} games: ${self.usd.value:.4f} each, {self.win_rate:.0%} won"
+
+
+def tournament(
+    design: Design,
+    seeds: Sequence[int],
+    player: Player = DEFAULT_PLAYER,
+    executor: Executor | None = None,
+    on_games: Callable[[int], object] = lambda finished: None,
+) -> Results:
+    """Play each seed once on the stand-in. `on_games` hears of each batch of finished games."""
+    if not 1 <= len(seeds) <= MOST_GAMES:
+        raise CourseError(f"A tournament has from 1 to {MOST_GAMES:,} games, not {len(seeds):,}.")
+    batches = [seeds[start : start + BATCH] for start in range(0, len(seeds), BATCH)]
+    play = partial(_play, design, player)
+    outcomes: list[GameOutcome] = []
+    for batch in executor.map(play, batches) if executor else map(play, batches):
+        outcomes += batch
+        on_games(len(batch))
+    return Results(outcomes)
+
+
+def _play(design: Design, player: Player, seeds: Iterable[int]) -> list[GameOutcome]:
+    return [Match(design, seed, player=player).play().outcome() for seed in seeds]
+
+
+def recorded_games(rung: str, games: int, turns: int = TURNS) -> Results:
+    """Replay a real model's games from seed 0 on, whichever model is chosen."""
+    design, model, outcomes = design_of(rung), course_model(recording=f"horcrux_{rung}"), []
+    if games < 1 or turns < 1:
+        raise CourseError("Ask for at least one game, and at least one turn.")
+    KERNEL.new_cell()  # Games repeat some requests, and each repeat has its own reply.
+    with using(RECORDED), Meter(apart=True):
+        for seed in range(games):
+            match = Match(design, seed, model)
+            while not match.game.over and match.game.turn <= turns:
+                match.step()
+                if any(charge.basis.startswith(STAND_IN) for charge in match.charges):
+                    raise CourseError(f"The recording of {rung!r} ends during game {seed + 1}.")
+            outcomes.append(match.outcome())
+    return Results(outcomes)

@@ -1,18 +1,16 @@
 """Saved games. One holds the moves so far, so the hidden state is replayed rather than stored."""
 
 import json
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, model_validator
 from strands.models import Model
 
 from helpers.errors import CourseError
-from helpers.horcrux.bill import Charge
-from helpers.horcrux.design import Design
+from helpers.horcrux.designs import ESTIMATE, RUNGS, Charge, Design, list_usd, rung_of
+from helpers.horcrux.game import AUDIENCE, HARRY, VOLDEMORT, Move
 from helpers.horcrux.match import Match
-from helpers.horcrux.rules import AUDIENCE, HARRY, VOLDEMORT, Move
-from helpers.horcrux.rungs import RUNGS
-from helpers.horcrux.skills import Player
+from helpers.horcrux.stand_in import Player
 from helpers.horcrux.stores import Folder, Store
 from helpers.kit.request import text_of
 
@@ -26,33 +24,46 @@ class Side(BaseModel):
 
 class SavedGame(BaseModel):
     format: Literal["horcrux-hunt"]
-    version: Literal[1]
+    version: Literal[1, 2]
     seed: int
     rung: str | None  # None for a design of the learner's own.
     recall: int
     garble: float
+    paragraph: int | None = None
     moves: list[tuple[Actor, str, str]]
     harry: Side
     voldemort: Side
-    charges: list[Charge]
+    charges: list[tuple[int, Actor, NonNegativeInt, NonNegativeInt, int, bool]]
+    dollars: list[tuple[float | None, str]] = []  # For each charge, with their basis.
     model_turns: int
+
+    @model_validator(mode="after")
+    def price_every_charge(self) -> Self:
+        if self.version == 1:  # It kept only the tokens, and showed them at Sonnet's prices.
+            basis = f"a version 1 save: {ESTIMATE}"
+            self.dollars = [(list_usd(*charge[2:4]), basis) for charge in self.charges]
+        if len(self.dollars) != len(self.charges):
+            raise ValueError("dollars needs an entry for each of the charges")
+        return self
 
 
 def save(match: Match, name: str, store: Store | None = None, overwrite: bool = False) -> None:
     harry, voldemort = (
-        Side(messages=list(map(text_of, talk.messages)), told=match.told[actor])
-        for actor, talk in match.conversations.items()
+        Side(messages=list(map(text_of, talk.messages)), told=talk.told)
+        for talk in (match.harry, match.voldemort)
     )
     saved = SavedGame(
         format="horcrux-hunt",
-        version=1,
+        version=2,
         seed=match.game.seed,
-        rung=next((rung for rung, design in RUNGS.items() if design == match.design), None),
+        rung=rung_of(match.design),
         moves=[(actor, *move) for actor, move in match.game.moves],
-        charges=match.charges,
+        charges=[charge[:6] for charge in match.charges],
+        dollars=[(charge.usd, charge.basis) for charge in match.charges],
         model_turns=match.model_turns,
         recall=match.player.recall,
         garble=match.player.garble,
+        paragraph=match.player.paragraph,
         harry=harry,
         voldemort=voldemort,
     )
@@ -67,14 +78,16 @@ def resume(
     if not (design := design or RUNGS.get(saved.rung or "")):
         which = f"the unknown rung {saved.rung!r}" if saved.rung else "a design of your own"
         raise CourseError(f"{name!r} was played with {which}: pass the design as design=.")
-    match = Match(design, saved.seed, model, Player(saved.recall, saved.garble))
+    match = Match(design, saved.seed, model, Player(saved.recall, saved.garble, saved.paragraph))
     for actor, action, place in saved.moves:
         match.apply(actor, Move(action, place))
-    for actor, side in zip(match.conversations, (saved.harry, saved.voldemort), strict=True):
-        match.told[actor] = side.told
+    for talk, side in ((match.harry, saved.harry), (match.voldemort, saved.voldemort)):
+        talk.told = side.told
         for text in side.messages:
-            match.conversations[actor].remember(text)
-    match.charges, match.model_turns = saved.charges, saved.model_turns
+            talk.remember(text)
+    priced = zip(saved.charges, saved.dollars, strict=True)
+    match.charges = [Charge(*call, *dollars) for call, dollars in priced]
+    match.model_turns = saved.model_turns
     return match
 
 
@@ -85,8 +98,8 @@ def _read(name: str, data: bytes) -> SavedGame:
         first = error.errors()[0]
         if first["loc"] == ("version",) and first["type"] == "literal_error":
             raise CourseError(
-                f"{name!r} has format version {first['input']!r}, and this release reads version "
-                "1. Upgrade the course."
+                f"{name!r} has format version {first['input']!r}, and this release reads "
+                "versions 1 and 2. Upgrade the course."
             ) from None
         problem = f"{'.'.join(map(str, first['loc'])) or 'top level'}: {first['msg']}"
     except ValueError as error:

@@ -6,23 +6,20 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from math import isnan
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from botocore.exceptions import BotoCoreError, ClientError
 
 from helpers.errors import CourseError
-from helpers.horcrux.match import Outcome
+from helpers.horcrux.match import GameOutcome
+
+_TAKEN = "{!r} is already saved. Choose another name, or pass overwrite=True."
 
 
-class Store(Protocol):
-    def put(self, name: str, text: str, overwrite: bool) -> None: ...
-
-    def get(self, name: str) -> bytes: ...
-
-
-class MetricSink(Protocol):
-    def emit(self, rung: str, metrics: Mapping[str, float]) -> None: ...
+class NameTaken(CourseError):
+    """A saved game has this name."""
 
 
 @dataclass(frozen=True)
@@ -33,26 +30,32 @@ class Folder:
 
     def put(self, name: str, text: str, overwrite: bool) -> None:
         file = self._file(name)
-        if file.exists() and not overwrite:
-            raise _taken(name)
         with _explained(f"write {file}"):
             file.parent.mkdir(parents=True, exist_ok=True)
             # Written aside and then moved, so that an interrupt cannot spoil the earlier save.
             with tempfile.TemporaryDirectory(dir=file.parent) as aside:
                 draft = Path(aside, file.name)
                 draft.write_text(text, encoding="utf-8")
+                try:
+                    file.touch(exist_ok=overwrite)  # Of two saves at once, only one can create it.
+                except FileExistsError:
+                    raise NameTaken(_TAKEN.format(name)) from None
                 draft.replace(file)
 
     def get(self, name: str) -> bytes:
         with _explained(f"read the saved game {name!r}"):
             return self._file(name).read_bytes()
 
-    def emit(self, rung: str, metrics: Mapping[str, float]) -> None:
+    def emit(self, rung: str, metrics: Mapping[str, Any]) -> None:
         file = Path(self.path, "metrics.jsonl")
         with _explained(f"write {file}"):
             file.parent.mkdir(parents=True, exist_ok=True)
-            with file.open("a", encoding="utf-8") as lines:
-                lines.write(json.dumps({"version": 1, "rung": rung, **metrics}) + "\n")
+            with file.open("a+b") as lines:
+                lines.seek(max(lines.tell() - 1, 0))
+                start = "" if lines.read(1) in b"\n" else "\n"  # An editor may drop the last one.
+                lines.write(
+                    f"{start}{json.dumps({'version': 2, 'rung': rung, **metrics})}\n".encode()
+                )
 
     def _file(self, name: str) -> Path:
         if not re.fullmatch(r"\w[\w -]*", name):
@@ -79,7 +82,7 @@ class DynamoDB:
                     TableName=self.table, Item=item, **({} if overwrite else only_if_new)
                 )
             except self.client.exceptions.ConditionalCheckFailedException:
-                raise _taken(name) from None
+                raise NameTaken(_TAKEN.format(name)) from None
 
     def get(self, name: str) -> bytes:
         with _explained(f"read from the DynamoDB table {self.table!r}"):
@@ -95,30 +98,31 @@ class CloudWatch:
     client: Any
     namespace: str = "HorcruxHunt"
 
-    def emit(self, rung: str, metrics: Mapping[str, float]) -> None:
+    def emit(self, rung: str, metrics: Mapping[str, Any]) -> None:
         dimensions = [{"Name": "rung", "Value": rung}]
         data = [
             {"MetricName": name, "Value": value, "Dimensions": dimensions}
             for name, value in metrics.items()
+            if isinstance(value, int | float)
         ]
         with _explained("send metrics to CloudWatch"):
             self.client.put_metric_data(Namespace=self.namespace, MetricData=data)
 
 
-def report(outcome: Outcome, rung: str, sink: MetricSink | None = None) -> None:
+Store = Folder | DynamoDB
+
+
+def report(outcome: GameOutcome, rung: str, sink: Folder | CloudWatch | None = None) -> None:
     """Record one game's figures under the label `rung`."""
     metrics = {
         "won": int(outcome.won),
         "turns": outcome.turns,
         "calls": len(outcome.charges),
         "rejected": sum(charge.rejected for charge in outcome.charges),
-        "usd": round(outcome.usd, 6),
+        "usd": None if isnan(outcome.usd) else round(outcome.usd, 6),
+        "basis": sorted({charge.basis for charge in outcome.charges}),
     }
     (sink or Folder()).emit(rung, metrics)
-
-
-def _taken(name: str) -> CourseError:
-    return CourseError(f"{name!r} is already saved. Choose another name, or pass overwrite=True.")
 
 
 @contextmanager

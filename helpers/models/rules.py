@@ -17,7 +17,7 @@ RULE_BOOKS = (
     "helpers.releases.desk",
     "helpers.inbox.skills",
     "helpers.inbox.group_skills",
-    "helpers.horcrux.skills",
+    "helpers.horcrux.stand_in",
 )
 
 

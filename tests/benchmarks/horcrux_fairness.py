@@ -7,10 +7,8 @@ model. Then: whether `best` still beats `published` against other Voldemorts and
 from dataclasses import replace
 
 from helpers.horcrux import BEST, PUBLISHED, RUNGS, VOLDEMORT, Match, Player, tournament
-from helpers.horcrux.dice import roll
-from helpers.horcrux.engine import Game
-from helpers.horcrux.rules import WAIT
-from helpers.horcrux.voldemort import obvious_move, scheme
+from helpers.horcrux.game import WAIT, Game
+from helpers.horcrux.strategies import obvious_move, roll, voldemorts_move
 
 SEEDS = range(10_000, 10_500)
 CASES = {
@@ -27,7 +25,7 @@ def departures(design, seeds):
         game = Game(seed)
         for actor, move in Match(design, seed).play().game.moves:
             if actor == VOLDEMORT:
-                yield move != scheme(game.threat())
+                yield move != voldemorts_move(game.threat())
             game.play(actor, move)
 
 

@@ -1,7 +1,7 @@
 """Tune Harry's tactics for each belief: python -m tests.benchmarks.tune_horcrux [RUNG ...]
 
 Every rung gets the same search: one setting at a time over the same values, on the tuning seeds,
-until a whole pass changes nothing. It prints what belongs in helpers/horcrux/tuned.py.
+until a whole pass changes nothing. It prints what belongs in the strategies' TACTICS.
 """
 
 import sys
@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 
 from helpers.horcrux import RUNGS, tournament
-from helpers.horcrux.solver import Tactics
+from helpers.horcrux.strategies import Tactics
 
 TUNING_SEEDS = range(900_000, 901_000)
 VALUES = {

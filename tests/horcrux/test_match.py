@@ -1,4 +1,7 @@
 import itertools
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -14,20 +17,18 @@ from helpers.horcrux import (
     PUBLISHED,
     RUNGS,
     VOLDEMORT,
+    Game,
     Match,
     Move,
     Player,
     beliefs,
-    bill,
-    boundary,
-    solver,
-    voldemort,
+    designs,
+    prompts,
+    read_move,
+    strategies,
 )
-from helpers.horcrux.engine import Game
 from helpers.horcrux.match import ATTEMPTS
-from helpers.horcrux.probe import count_invalid
-from helpers.horcrux.prompts import read_move
-from helpers.kit import Meter, scripted
+from helpers.kit import Meter, ToolCall, scripted
 from helpers.models import stand_in
 from tests.taught import assert_taught
 
@@ -48,7 +49,7 @@ def test_the_fast_path_gives_the_moves_and_tokens_of_the_agent_path(rung):
     fast = Match(RUNGS[rung], 1, player=player).play()
     assert (fast.game.moves, fast.outcome()) == (slow.game.moves, slow.outcome())
     assert len(fast.charges) == len(meter.calls)
-    assert bill.usd(fast.charges) == pytest.approx(meter.usd)
+    assert designs.total_usd(fast.charges) == pytest.approx(meter.usd)
 
 
 @given(any_design, st.integers())
@@ -62,7 +63,7 @@ def test_a_seed_replays_the_same_game(design, seed):
 def test_voldemort_plays_alike_on_every_rung(design, seed, garble):
     game = Game(seed)
     for actor, move in Match(design, seed, player=Player(garble=garble)).play().game.moves:
-        assert actor == HARRY or move == voldemort.scheme(game.threat())
+        assert actor == HARRY or move == strategies.voldemorts_move(game.threat())
         game.play(actor, move)
 
 
@@ -76,6 +77,7 @@ def test_harrys_message_does_not_depend_on_what_is_hidden(design, seed, turns):
 
 
 def test_the_naive_game_has_the_published_proportions():
+    """It was built to, as lessons 09 and 10 say."""
     games = [Match(NAIVE, seed).play().outcome() for seed in range(20)]
     calls = [charge for game in games for charge in game.charges]
     last_inputs = [game.charges[-1].input_tokens for game in games]
@@ -90,6 +92,12 @@ def test_a_model_that_never_gives_a_move_is_retried_a_bounded_number_of_times(de
     assert sum(charge.agent == HARRY for charge in match.charges) == 2 * ATTEMPTS
     assert all(charge.rejected for charge in match.charges)
     assert match.model_turns == 0
+
+
+def test_a_model_that_invents_a_tool_is_not_left_to_loop():
+    with Meter() as meter:
+        Match(NAIVE, 0, stand_in(lambda request: ToolCall("search"))).play(turns=1)
+    assert len(meter.calls) == 2 * ATTEMPTS
 
 
 def test_a_turn_with_one_option_is_not_the_models():
@@ -127,6 +135,14 @@ def test_a_game_goes_on_unchanged_after_a_call_fails():
         ("MOVE: search Burrow\nNo.\nMOVE: ally Burrow", Move("ally", "Burrow")),
         ("MOVE: wait Hogwarts", Move("wait")),
         ("MOVE: search Paris", Move("search")),
+        (
+            "MOVE: search Burrow\nIf that works, my next move: attack Azkaban",
+            Move("search", "Burrow"),
+        ),
+        ("**MOVE: search Burrow**\nNEXT MOVE: attack Azkaban", Move("search", "Burrow")),
+        ("So MOVE: search Burrow. My next move: attack Azkaban", Move("search", "Burrow")),
+        ("### Final move:\n\nsearch Burrow", Move("search", "Burrow")),
+        ("One to remove: attack Azkaban", None),
         ("I would search Azkaban.", None),
     ],
 )
@@ -134,13 +150,65 @@ def test_replies_are_read_as_real_models_write_them(reply, move):
     assert read_move(reply) == move
 
 
-def test_invalid_moves_are_counted_both_ways():
-    assert count_invalid(stand_in(Player(garble=1)), 3) == {"moves": 3, "free": 3, "constrained": 0}
-    assert count_invalid(scripted("Hm."), 2) == {"moves": 2, "free": 2, "constrained": 2}
+@pytest.mark.parametrize("tokens", [0, 30, 300])
+def test_the_length_of_a_reply_is_a_setting_that_changes_no_move(tokens):
+    match = Match(NAIVE, 4, player=Player(paragraph=tokens)).play()
+    assert match.game.moves == Match(NAIVE, 4).play().game.moves
+    assert all(tokens < charge.output_tokens <= tokens + 9 for charge in match.charges)
+
+
+def test_asked_for_one_line_the_stand_in_gives_the_same_moves():
+    match = Match(RUNGS["thrifty"], 4).play()
+    assert match.game.moves == Match(NAIVE, 4).play().game.moves
+    assert max(charge.output_tokens for charge in match.charges) <= 9
+
+
+def test_a_window_keeps_that_many_replies_on_both_paths():
+    design, player = replace(NAIVE, window=3), Player(garble=0)
+    with Meter() as meter:
+        slow = Match(design, 4, stand_in(player)).play(turns=8)
+    assert max(len(call.request.messages) for call in meter.calls) == 7
+    assert slow.outcome() == Match(design, 4, player=player).play(turns=8).outcome()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"reply": "short"}, "paragraph, line, schema"),
+        ({"reply": "schema"}, "need a solver"),
+        ({"window": -1}, "0 or more"),
+        ({"window": 5, "pricing": designs.cached_usd}, "cache would miss"),
+    ],
+)
+def test_a_design_that_cannot_work_is_refused(change, cause):
+    with pytest.raises(CourseError, match=cause):
+        replace(NAIVE, **change)
+
+
+@pytest.mark.parametrize("design", [NAIVE, BEST])
+def test_two_games_at_once_get_their_own_tokens(design):
+    def play(seed):
+        return Match(design, seed, stand_in(delay=0.005)).play(turns=10).outcome()
+
+    with ThreadPoolExecutor(2) as pool:
+        together = list(pool.map(play, (0, 1)))
+    assert together == [Match(design, seed).play(turns=10).outcome() for seed in (0, 1)]
+
+
+def test_importing_the_game_loads_no_drawing():
+    script = (
+        "import sys, helpers.horcrux; sys.exit(len({'matplotlib', 'ipywidgets'} & {*sys.modules}))"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 def test_helpers_are_the_code_that_the_lessons_teach():
-    ladder = (solver.legal_moves, solver.shortlist, beliefs.BeliefMap, voldemort.obvious_move)
-    assert_taught("10_horcrux_ladder", *ladder, boundary.Briefing, boundary.brief)
-    beyond = (solver.entropy, solver.expected_bits, solver.is_close, boundary.choice_of)
-    assert_taught("11_beyond_the_ladder", *beyond, bill.cached_usd)
+    ladder = (
+        strategies.legal_moves,
+        strategies.shortlist,
+        beliefs.BeliefMap,
+        strategies.obvious_move,
+    )
+    assert_taught("10_horcrux_ladder", *ladder, prompts.Briefing, prompts.brief)
+    beyond = (strategies.entropy, strategies.expected_bits, strategies.is_close, prompts.choice_of)
+    assert_taught("11_beyond_the_ladder", *beyond, designs.cached_usd)

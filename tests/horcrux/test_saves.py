@@ -1,5 +1,9 @@
 import json
+import threading
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from multiprocessing import get_context
 from pathlib import Path
 
 import boto3
@@ -11,7 +15,7 @@ from moto import mock_aws
 from helpers.errors import CourseError
 from helpers.horcrux import NAIVE, PUBLISHED, RUNGS, Match, Move, Player
 from helpers.horcrux.saves import resume, save
-from helpers.horcrux.stores import CloudWatch, DynamoDB, Folder, report
+from helpers.horcrux.stores import CloudWatch, DynamoDB, Folder, NameTaken, report
 from helpers.kit import Meter
 from helpers.models import stand_in
 
@@ -41,7 +45,7 @@ def store(request, tmp_path):
 @given(rung=st.sampled_from(list(RUNGS)), seed=st.integers(), turns=st.integers(0, 50))
 def test_a_saved_game_resumes_to_the_same_ending(tmp_path_factory, rung, seed, turns):
     folder = Folder(tmp_path_factory.mktemp("games"))
-    match = Match(RUNGS[rung], seed, player=Player(recall=5, garble=0.2))
+    match = Match(RUNGS[rung], seed, player=Player(recall=5, garble=0.2, paragraph=40))
     match.audience_search("Burrow")
     match.step(Move("fortify", "Azkaban"))
     save(match.play(turns), "game", folder)
@@ -68,6 +72,33 @@ def test_a_save_is_replaced_only_when_asked(store):
     assert resume("game", store).game.seed == 2
 
 
+def save_each_name(folder, seed, start_together):
+    """The names that this rival was told it had saved."""
+    saved = []
+    for name in map(str, range(40)):
+        start_together.wait(60)
+        with suppress(NameTaken):
+            save(Match(NAIVE, seed), name, folder)
+            saved.append(name)
+    return saved
+
+
+@pytest.mark.parametrize("rivals", ["threads", "processes"])
+def test_of_two_saves_at_once_one_is_kept_and_the_other_is_told(tmp_path, rivals):
+    folder, spawn = Folder(tmp_path), get_context("spawn")
+    with ExitStack() as stack:
+        if rivals == "threads":
+            barrier, pool = threading.Barrier(2), ThreadPoolExecutor(2)
+        else:
+            barrier = stack.enter_context(spawn.Manager()).Barrier(2)
+            pool = ProcessPoolExecutor(2, spawn)
+        saved = list(
+            stack.enter_context(pool).map(save_each_name, [folder] * 2, [0, 1], [barrier] * 2)
+        )
+    assert len(saved[0]) + len(saved[1]) == len(list(tmp_path.iterdir())) == 40
+    assert all(resume(name, folder).game.seed == seed for seed in (0, 1) for name in saved[seed])
+
+
 def test_a_missing_game_is_named(store):
     with pytest.raises(CourseError, match="saved game 'nothing'"):
         resume("nothing", store)
@@ -90,6 +121,35 @@ def test_version_1_still_opens():
     assert match.play().game.over
 
 
+def test_version_1_keeps_all_that_it_held_when_it_is_saved_again(tmp_path):
+    old, match = json.loads(FIXTURES.get("version 1")), resume("version 1", FIXTURES)
+    sonnet = sum(3 * charge[2] + 15 * charge[3] for charge in old["charges"]) / 1e6
+    assert match.outcome().usd == pytest.approx(sonnet)
+    save(match, "again", Folder(tmp_path))
+    new = json.loads(Folder(tmp_path).get("again"))
+    assert {key: new[key] for key in old} == old | {"version": 2}
+    assert resume("again", Folder(tmp_path)).outcome() == match.outcome()
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", ""])
+def test_version_1_metrics_stay_whole_when_more_are_added(tmp_path, ending):
+    old = {
+        "version": 1,
+        "rung": "best",
+        "won": 1,
+        "turns": 9,
+        "calls": 4,
+        "rejected": 0,
+        "usd": 0.1,
+    }
+    file = tmp_path / "metrics.jsonl"
+    file.write_bytes((json.dumps(old) + ending).encode())
+    report(Match(PUBLISHED, 0).play().outcome(), "published", Folder(tmp_path))
+    first, second = map(json.loads, file.read_bytes().splitlines())
+    assert first == old
+    assert second.keys() == {*old, "basis"}
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_save_opens_after_an_editor_has_had_it(tmp_path, encoding):
     text = json.dumps(json.loads(FIXTURES.get("version 1")), indent=2)
@@ -100,7 +160,8 @@ def test_a_save_opens_after_an_editor_has_had_it(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
+        ({"version": 2}, "dollars needs an entry"),
         ({"seed": "four"}, "seed"),
         ({"rung": "typo"}, "'typo'"),
         ({"moves": [["Harry", "search", "Paris"]]}, "no such move"),

@@ -3,25 +3,41 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import replace
 from multiprocessing import get_context
 
 import pytest
 
 from helpers.cli import main
 from helpers.errors import CourseError
-from helpers.horcrux import BEST, NAIVE, NO_MODEL, PUBLISHED, RUNGS, Match, tournament
-from helpers.horcrux.beliefs import BeliefMap
-from helpers.horcrux.bill import Charge, cached_usd, usd
-from helpers.horcrux.calibration import calibration
-from helpers.horcrux.match import Outcome
+from helpers.horcrux import (
+    BEST,
+    NAIVE,
+    PUBLISHED,
+    RUNGS,
+    BeliefMap,
+    Charge,
+    Game,
+    Match,
+    Timing,
+    Tracker,
+    recorded_games,
+    tournament,
+)
+from helpers.horcrux.designs import NO_MODEL, cached_usd, list_usd
+from helpers.horcrux.game import PLACES, VOLDEMORT
+from helpers.horcrux.match import GameOutcome
 from helpers.horcrux.results import Results, mean
-from helpers.horcrux.tracker import Tracker
 from helpers.kit import Meter
-from helpers.models import Timing, use_model
+from helpers.models import use_model
 
 
 def results_of(wins):
-    return Results([Outcome(seed, won, 1, 0, 0.0, ()) for seed, won in enumerate(wins)])
+    return Results([GameOutcome(seed, won, 1, 0, 0.0, ()) for seed, won in enumerate(wins)])
+
+
+def charge(*figures):
+    return Charge(*figures, rejected=False, usd=None, basis="")
 
 
 def test_any_executor_gives_the_same_results():
@@ -45,13 +61,43 @@ def test_best_is_far_cheaper_and_wins_more():
     assert best.gain_over(published).low > 0
 
 
+def test_thrifty_is_the_cheapest_that_settings_alone_make_the_naive_game():
+    thrifty = tournament(RUNGS["thrifty"], range(20)).usd.value
+    for window in (0, 4, 10, 20, None):
+        assert (
+            thrifty < tournament(replace(NAIVE, reply="line", window=window), range(20)).usd.value
+        )
+
+
+def test_recorded_games_are_a_real_models_whichever_is_chosen():
+    use_model("bedrock:some-model")
+    with Meter() as meter:
+        first, again = recorded_games("best", 3), recorded_games("best", 3)
+    assert first == again
+    assert all("SmolLM3-3B: recorded replies" in charge.basis for charge in first.charges)
+    assert not meter.calls
+
+
+def test_the_stand_in_never_finishes_a_recorded_game():
+    with pytest.raises(CourseError, match="recording of 'best' ends during game"):
+        recorded_games("best", 1000)
+
+
 def test_the_tracker_is_calibrated_where_the_map_is_not():
     games = [Match(NO_MODEL, seed).play().game for seed in range(60)]
 
-    def mean_miss(belief):
-        bands = calibration(belief, games)
-        total = sum(band.forecasts for band in bands)
-        return sum(abs(band.said - band.true) * band.forecasts for band in bands) / total
+    def mean_miss(new_belief):
+        """Forecasts are grouped in tenths, and each tenth's errors may cancel."""
+        errors, forecasts = [0.0] * 10, 0
+        for played in games:
+            game, belief = Game(played.seed), new_belief()
+            for actor, move in played.moves:
+                belief.observe(game.play(actor, move))
+                for place in PLACES if actor == VOLDEMORT else ():
+                    chance = belief.chance([place])
+                    errors[min(int(10 * chance), 9)] += chance - (place in game.horcruxes)
+                    forecasts += 1
+        return sum(map(abs, errors)) / forecasts
 
     assert mean_miss(Tracker) < 0.02 < mean_miss(BeliefMap)
 
@@ -69,15 +115,15 @@ def test_a_paired_comparison_needs_the_same_seeds():
 
 
 def test_caching_has_a_minimum_and_charges_for_writes():
-    calls = [Charge(1, "Harry", 1000, 10, 0, False), Charge(2, "Harry", 2000, 10, 600, False)]
-    calls.append(Charge(3, "Harry", 2500, 10, 1600, False))
-    assert cached_usd(calls[:1]) == usd(calls[:1])
+    calls = [charge(1, "Harry", 1000, 10, 0), charge(2, "Harry", 2000, 10, 600)]
+    calls.append(charge(3, "Harry", 2500, 10, 1600))
+    assert cached_usd(calls[:1]) == list_usd(1000, 10)
     expected = 1000 * 3 + 2000 * 3.75 + (2000 * 0.3 + 500 * 3.75) + 30 * 15
     assert cached_usd(calls) == pytest.approx(expected / 1e6)
 
 
 def test_a_turns_calls_add_up():
-    calls = [Charge(2, agent, 1000, 100, 0, False) for agent in ("Harry", "Voldemort")]
+    calls = [charge(2, agent, 1000, 100, 0) for agent in ("Harry", "Voldemort")]
     assert Timing(0.5, 0.001, 0.01).of_turns(calls, 3) == [0, 5, 0]
 
 

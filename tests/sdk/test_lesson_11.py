@@ -3,8 +3,8 @@
 from strands import Agent
 from strands.models import BedrockModel, CacheConfig
 
-from helpers.horcrux.bill import price_of
-from helpers.horcrux.boundary import choice_of
+from helpers.horcrux import list_usd
+from helpers.horcrux.prompts import choice_of
 from helpers.kit import Meter, ToolCall, scripted
 
 
@@ -15,7 +15,8 @@ def test_one_argument_puts_a_cache_point_after_the_conversation():
 
 
 def test_sonnets_list_prices():
-    assert price_of() == (3, 15, 0.3, 3.75)
+    a_million_of_each = [[10**6 * (kind == n) for kind in range(4)] for n in range(4)]
+    assert [list_usd(*tokens) for tokens in a_million_of_each] == [3, 15, 0.3, 3.75]
 
 
 def test_an_agent_first_offers_a_schema_as_a_tool_that_need_not_be_called():

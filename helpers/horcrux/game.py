@@ -1,24 +1,117 @@
-"""The game itself: the hidden state, the validator, and what each move does."""
+"""Horcrux Hunt itself: the rules, what each side may know, and the validator."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from helpers.errors import CourseError
-from helpers.horcrux import rules
-from helpers.horcrux.rules import (
-    ACTIONS,
-    AUDIENCE,
-    CORRUPT,
-    HARRY,
-    MOVES,
-    PLACES,
-    VOLDEMORT,
-    WAIT,
-    Event,
-    Move,
-    Status,
-    Threat,
-)
+
+REGIONS = {
+    "Highlands": ("Hogwarts", "Hogsmeade", "Forbidden Forest"),
+    "London": ("Diagon Alley", "Gringotts", "Ministry"),
+    "West Country": ("Burrow", "Malfoy Manor", "Shell Cottage"),
+    "Hangleton": ("Riddle House", "Gaunt Shack", "Graveyard"),
+    "Overseas": ("Azkaban", "Sea Cave", "Nurmengard"),
+}
+PLACES = tuple(place for region in REGIONS.values() for place in region)
+REGION_OF = {place: region for region in REGIONS.values() for place in region}
+AREAS = (*((place,) for place in PLACES), *REGIONS.values())  # All that one move can touch.
+
+TURNS = 50
+HORCRUXES = 3
+ACCURACY, CORRUPTED_ACCURACY = 0.85, 0.6
+CORRUPTION_TURNS = 3
+WARD_TURNS = 5
+SEARCH_COOLDOWN = 2  # Turns before the same place can be searched again.
+MAGIC, RETREAT_MAGIC = 8, 2
+AUDIENCE_SEARCHES = 5
+VOLDEMORT_USES = {"relocate": 3, "decoy": 3, "corrupt": 4}
+
+HARRY, VOLDEMORT, AUDIENCE = "Harry", "Voldemort", "The audience"
+TRACE, NO_TRACE = "a trace", "no trace"
+FOUND, NOT_FOUND = "a Horcrux", "no Horcrux"
+DESTROYED, DECOY, NOTHING = "Horcrux destroyed", "a decoy", "nothing"
+
+
+class Action(NamedTuple):
+    magic: int = 0
+    uses: int = TURNS
+    cooldown: int = 0
+
+
+ACTIONS = {
+    "search": Action(),
+    "attack": Action(uses=7),
+    "ally": Action(magic=3, uses=2, cooldown=5),
+    "investigate": Action(magic=1, cooldown=2),
+    "fortify": Action(magic=2, uses=2, cooldown=WARD_TURNS),
+    "retreat": Action(),
+}
+
+
+class Move(NamedTuple):
+    action: str
+    place: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.action} {self.place}".strip()
+
+
+MOVES = {action: tuple(Move(action, place) for place in PLACES) for action in ACTIONS}
+WAIT, CORRUPT = Move("wait"), Move("corrupt")
+
+
+def reach(action: str, place: str) -> tuple[str, ...]:
+    """The places that a move touches."""
+    return REGION_OF[place] if action in ("investigate", "fortify") else (place,)
+
+
+class Event(NamedTuple):
+    """A move as Harry sees it: he feels what Voldemort does, but not where."""
+
+    turn: int
+    actor: str
+    action: str
+    place: str = ""
+    result: str = ""
+    accuracy: float = 1.0
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        return reach(self.action, self.place) if self.place else ()
+
+    @property
+    def positive(self) -> bool:
+        return self.result in (TRACE, FOUND)
+
+
+class Status(NamedTuple):
+    """All that Harry knows apart from the events. Nothing in it is hidden."""
+
+    turn: int
+    horcruxes_left: int
+    magic: int
+    uses_left: Mapping[str, int]
+    resting: tuple[str, ...]  # Actions on cooldown.
+    just_searched: tuple[str, ...]  # Places on cooldown.
+    warded: tuple[str, ...]
+    corrupted: bool
+
+    def accuracy(self, move: Move) -> float:
+        """How often this move's answer is right."""
+        if move.action not in ("search", "investigate") or move.place in self.warded:
+            return 1.0
+        return CORRUPTED_ACCURACY if self.corrupted else ACCURACY
+
+
+class Threat(NamedTuple):
+    """What Voldemort has to answer."""
+
+    turn: int
+    lead: Mapping[str, str]  # Where Harry has just had a positive answer, and what is there.
+    sure: bool  # The answer cannot be wrong, or is Harry's second in a row at that place.
+    uses_left: Mapping[str, int]
+    legal: tuple[Move, ...]
 
 
 class Game:
@@ -32,16 +125,16 @@ class Game:
         }
         self.horcruxes: list[str] = []
         self.decoys: list[str] = []
-        for _ in range(rules.HORCRUXES):
+        for _ in range(HORCRUXES):
             self.horcruxes.append(self._pick("hiding", self._empty()))
         self.turn = 1
         self.to_move = HARRY
         self.events: list[Event] = []
         self.moves: list[tuple[str, Move]] = []
-        self.magic = rules.MAGIC
+        self.magic = MAGIC
         self.uses_left = {name: action.uses for name, action in ACTIONS.items()}
-        self.dark_uses_left = dict(rules.VOLDEMORT_USES)
-        self.audience_searches = rules.AUDIENCE_SEARCHES
+        self.voldemort_uses_left = dict(VOLDEMORT_USES)
+        self.audience_searches = AUDIENCE_SEARCHES
         # Each of these holds the last turn on which something still applies.
         self._resting: dict[str, int] = {}
         self._searched: dict[str, int] = {}
@@ -58,8 +151,16 @@ class Game:
 
     @property
     def over(self) -> bool:
-        hopeless = self.uses_left["attack"] < len(self.horcruxes)
-        return self.won or hopeless or self.turn > rules.TURNS
+        return bool(self.ending)
+
+    @property
+    def ending(self) -> str:
+        """Who has won and why, or an empty string."""
+        if self.won:
+            return "Harry wins: every Horcrux is destroyed."
+        if self.uses_left["attack"] < len(self.horcruxes):
+            return "Voldemort wins: Harry has fewer attacks left than there are Horcruxes."
+        return f"Voldemort wins: all {TURNS} turns are used up." if self.turn > TURNS else ""
 
     def status(self) -> Status:
         self._status = self._status or Status(
@@ -78,8 +179,8 @@ class Game:
         """Voldemort's view. Its legal moves are those that answer Harry's lead."""
         lead = {place: self._contents(place) for place in self._lead}
         moves = [Move(action, place) for action in ("relocate", "decoy") for place in lead]
-        legal = [move for move in [*moves, CORRUPT, WAIT] if not self._dark_objection(move)]
-        return Threat(self.turn, lead, self._sure, dict(self.dark_uses_left), tuple(legal))
+        legal = [move for move in [*moves, CORRUPT, WAIT] if not self._voldemort_objection(move)]
+        return Threat(self.turn, lead, self._sure, dict(self.voldemort_uses_left), tuple(legal))
 
     def objection(self, actor: str, move: Move) -> str:
         """The validator: why this move is illegal, or an empty string."""
@@ -88,7 +189,7 @@ class Game:
         if (actor == VOLDEMORT) != (self.to_move == VOLDEMORT):
             return f"it is {self.to_move}'s move"
         if actor == VOLDEMORT:
-            return self._dark_objection(move)
+            return self._voldemort_objection(move)
         if move not in MOVES.get(move.action, ()):
             return "there is no such move"
         if actor == AUDIENCE:
@@ -126,23 +227,21 @@ class Game:
         if action in ("search", "investigate"):
             event = self._look(HARRY, move, roll)
         elif action == "ally":
-            event = event._replace(
-                result=rules.FOUND if place in self.horcruxes else rules.NOT_FOUND
-            )
+            event = event._replace(result=FOUND if place in self.horcruxes else NOT_FOUND)
         elif action == "attack":
             event = event._replace(result=self._destroy(place))
         elif action == "fortify":
-            self._warded = dict.fromkeys(event.places, self.turn + rules.WARD_TURNS)
+            self._warded = dict.fromkeys(event.places, self.turn + WARD_TURNS)
         else:
             self._corrupted = 0
-            self.magic = min(self.magic + rules.RETREAT_MAGIC, rules.MAGIC)
+            self.magic = min(self.magic + RETREAT_MAGIC, MAGIC)
         self.magic -= ACTIONS[action].magic
         self.uses_left[action] -= 1
         self._resting[action] = self.turn + ACTIONS[action].cooldown
         self._lead = event.places if event.positive else ()
         self._sure = False
         if action == "search":
-            self._searched[place] = self.turn + rules.SEARCH_COOLDOWN
+            self._searched[place] = self.turn + SEARCH_COOLDOWN
         if action in ("search", "ally", "attack"):
             again = self._last_positive.get(place, False)
             self._sure = event.positive and (again or event.accuracy == 1)
@@ -152,8 +251,8 @@ class Game:
 
     def _look(self, actor: str, move: Move, roll: float) -> Event:
         accuracy = self.status().accuracy(move)
-        dark = any(self._contents(place) != rules.NOTHING for place in rules.reach(*move))
-        result = rules.TRACE if dark == (roll < accuracy) else rules.NO_TRACE
+        has_trace = any(self._contents(place) != NOTHING for place in reach(*move))
+        result = TRACE if has_trace == (roll < accuracy) else NO_TRACE
         return Event(self.turn, actor, *move, result, accuracy)
 
     def _destroy(self, place: str) -> str:
@@ -161,7 +260,7 @@ class Game:
         for things in (self.horcruxes, self.decoys):
             if place in things:
                 things.remove(place)
-        return rules.DESTROYED if contents == rules.FOUND else contents
+        return DESTROYED if contents == FOUND else contents
 
     def _play_voldemort(self, move: Move) -> Event:
         if move.action == "relocate":
@@ -170,35 +269,35 @@ class Game:
         elif move.action == "decoy":
             self.decoys.append(move.place)
         elif move == CORRUPT:
-            self._corrupted = self.turn + rules.CORRUPTION_TURNS
+            self._corrupted = self.turn + CORRUPTION_TURNS
         if move != WAIT:
-            self.dark_uses_left[move.action] -= 1
+            self.voldemort_uses_left[move.action] -= 1
         self.turn += 1
         self.to_move = HARRY
         return Event(self.turn - 1, VOLDEMORT, move.action)
 
-    def _dark_objection(self, move: Move) -> str:
+    def _voldemort_objection(self, move: Move) -> str:
         if move == WAIT:
             return ""
         if move != CORRUPT and not (move.action in ("relocate", "decoy") and move.place in PLACES):
             return "there is no such move"
-        if not self.dark_uses_left[move.action]:
+        if not self.voldemort_uses_left[move.action]:
             return f"no {move.action} is left"
         if move == CORRUPT:
             return "the signals are already corrupted" if self._corrupted > self.turn else ""
         if self._warded.get(move.place, 0) >= self.turn:
             return f"{move.place} is warded"
-        needed = rules.FOUND if move.action == "relocate" else rules.NOTHING
+        needed = FOUND if move.action == "relocate" else NOTHING
         contents = self._contents(move.place)
         return "" if contents == needed else f"{move.place} holds {contents}"
 
     def _contents(self, place: str) -> str:
         if place in self.horcruxes:
-            return rules.FOUND
-        return rules.DECOY if place in self.decoys else rules.NOTHING
+            return FOUND
+        return DECOY if place in self.decoys else NOTHING
 
     def _empty(self) -> list[str]:
-        return [place for place in PLACES if self._contents(place) == rules.NOTHING]
+        return [place for place in PLACES if self._contents(place) == NOTHING]
 
     def _current(self, until: dict[str, int]) -> tuple[str, ...]:
         return tuple(name for name, last in until.items() if last >= self.turn)

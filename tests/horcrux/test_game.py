@@ -3,11 +3,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers.errors import CourseError
-from helpers.horcrux import HARRY, PLACES, VOLDEMORT, Move, rules
-from helpers.horcrux.beliefs import BeliefMap, LastSignal
-from helpers.horcrux.engine import Game
-from helpers.horcrux.rules import AREAS, AUDIENCE, CORRUPT, MOVES, REGION_OF, WAIT
-from helpers.horcrux.solver import (
+from helpers.horcrux import game as rules
+from helpers.horcrux.beliefs import BeliefMap, LastSignal, Tracker
+from helpers.horcrux.game import (
+    AREAS,
+    AUDIENCE,
+    CORRUPT,
+    HARRY,
+    MOVES,
+    PLACES,
+    REGION_OF,
+    VOLDEMORT,
+    WAIT,
+    Game,
+    Move,
+)
+from helpers.horcrux.strategies import (
     Tactics,
     expected_bits,
     legal_moves,
@@ -15,10 +26,9 @@ from helpers.horcrux.solver import (
     score_moves,
     shortlist,
 )
-from helpers.horcrux.tracker import Tracker
 
 ALL_MOVES = [move for moves in MOVES.values() for move in moves]
-DARK_MOVES = [Move(action, place) for action in ("relocate", "decoy") for place in PLACES]
+VOLDEMORTS_MOVES = [Move(action, place) for action in ("relocate", "decoy") for place in PLACES]
 any_play = given(seed=st.integers(), dice=st.randoms(use_true_random=True))
 
 
@@ -28,7 +38,7 @@ def random_play(seed, dice):
     while not game.over:
         actor, moves = game.to_move, ALL_MOVES
         if actor == VOLDEMORT:
-            moves = [*DARK_MOVES, CORRUPT, *[WAIT] * 20]
+            moves = [*VOLDEMORTS_MOVES, CORRUPT, *[WAIT] * 20]
         elif game.audience_searches and dice.random() < 0.1:
             actor = AUDIENCE
         elif dice.random() < 0.1:  # Chance alone would seldom destroy all three.

@@ -1,11 +1,26 @@
-"""From all of Harry's moves to a few scored options, in plain code."""
+"""The moves that plain code can make: Harry's scored options, and Voldemort's rule."""
 
 from collections.abc import Callable, Sequence
+from hashlib import blake2b
 from math import log2
 from typing import NamedTuple
 
 from helpers.horcrux.beliefs import Belief
-from helpers.horcrux.rules import ACTIONS, AREAS, MOVES, TURNS, Move, Status, reach
+from helpers.horcrux.game import (
+    ACTIONS,
+    AREAS,
+    FOUND,
+    HARRY,
+    MOVES,
+    PLACES,
+    TURNS,
+    WAIT,
+    Game,
+    Move,
+    Status,
+    Threat,
+    reach,
+)
 
 Worth = Callable[[float, float], float]
 
@@ -28,18 +43,28 @@ class Option(NamedTuple):
 class Tactics(NamedTuple):
     """The thresholds and weights that turn a belief into scores."""
 
-    attack_at: float = 0.7
-    last_attacks_at: float = 0.8  # When no attack is to spare.
-    rush: int = 4  # In this many last turns, both thresholds fall towards zero.
-    ally: float = 1.0
-    investigate: float = 1.0
-    fortify: float = 0.0
+    attack_at: float = 0.35
+    last_attacks_at: float = 0.95  # When no attack is to spare.
+    rush: int = 5  # In this many last turns, both thresholds fall towards zero.
+    ally: float = 0.5
+    investigate: float = 0.0
+    fortify: float = 2.0
     retreat: float = 1.5  # While the signals are corrupted.
 
     def attack_bar(self, status: Status) -> float:
         can_miss = status.uses_left["attack"] > status.horcruxes_left
         bar = self.attack_at if can_miss else self.last_attacks_at
         return bar * min(1, (TURNS + 1 - status.turn) / self.rush)
+
+
+# One search found these and the defaults: python -m tests.benchmarks.tune_horcrux
+TACTICS = {
+    "pruned": Tactics(),
+    "published": Tactics(attack_at=0.5, last_attacks_at=0.6, ally=1.0, fortify=1.0),
+    "tracker": Tactics(rush=20, ally=1.0, fortify=1.5),
+    "best": Tactics(last_attacks_at=0.8, rush=10, investigate=1.0, fortify=3.0),
+    "no_model": Tactics(last_attacks_at=0.8, rush=10, investigate=0.5, fortify=1.5),
+}
 
 
 def legal_moves(status: Status) -> list[Move]:
@@ -98,3 +123,36 @@ def score_moves(
         else Option(move, chances[_AREA_OF[move]], value * weights[action])
         for action, (value, move) in best.items()
     ]
+
+
+def obvious_move(threat: Threat) -> Move | None:
+    """The move when there is nothing to think about, or None."""
+    if not threat.lead or threat.legal == (WAIT,):
+        return WAIT
+    for place, contents in threat.lead.items():
+        if threat.sure and contents == FOUND and Move("relocate", place) in threat.legal:
+            return Move("relocate", place)
+    return None
+
+
+def voldemorts_move(threat: Threat) -> Move:
+    """The obvious move, or else a weighted draw: a predictable hider is easy to read.
+
+    The stand-in follows this rule too, so that no rung has an easier opponent.
+    """
+    eagerness = {"relocate": 2.0, "decoy": 1.5, "corrupt": 1.0, "wait": 1.0}
+
+    def appeal(move: Move) -> float:
+        return eagerness[move.action] * roll(f"{threat.turn} {list(threat.lead)} {move}")
+
+    return obvious_move(threat) or max(threat.legal, key=appeal)
+
+
+def default_move(game: Game) -> Move:
+    """What is played for a side whose model gave no legal move."""
+    return Move("retreat", PLACES[0]) if game.to_move == HARRY else voldemorts_move(game.threat())
+
+
+def roll(words: str) -> float:
+    """A number from 0 up to 1. The same words give the same one in every process."""
+    return int.from_bytes(blake2b(words.encode(), digest_size=6).digest()) / 2**48

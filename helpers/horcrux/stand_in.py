@@ -6,19 +6,31 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from helpers.errors import CourseError
-from helpers.horcrux import rules
-from helpers.horcrux.dice import roll
-from helpers.horcrux.prompts import ANY_PLACE, REJECTED, TOLD
-from helpers.horcrux.rules import CORRUPT, PLACES, WAIT, Move, Threat
-from helpers.horcrux.voldemort import scheme
+from helpers.horcrux.game import (
+    ACTIONS,
+    CORRUPT,
+    FOUND,
+    NOTHING,
+    PLACES,
+    SEARCH_COOLDOWN,
+    TRACE,
+    TURNS,
+    WAIT,
+    Move,
+    Threat,
+)
+from helpers.horcrux.prompts import ANY_PLACE, ASK_FOR, REJECTED, TOLD
+from helpers.horcrux.strategies import roll, voldemorts_move
 from helpers.kit import Request, ToolCall
+from helpers.kit.request import CHARACTERS_PER_TOKEN
 from helpers.models import Rules
 
 NEAR_THE_TOP = 0.8  # Among options that score this share of the best, it takes the likeliest.
+LONGEST_PARAGRAPH = 4096
 
 _NUMBER = r"(\d+(?:\.\d+)?)"
 _TURN = re.compile(r"[Tt]urn\W+(\d+)")
-_ANY_ACTION = "|".join(rules.ACTIONS)
+_ANY_ACTION = "|".join(ACTIONS)
 _OPTION = re.compile(
     rf"({_ANY_ACTION}) ({ANY_PLACE})\W+(?:chance )?{_NUMBER}\W+(?:score )?{_NUMBER}"
 )
@@ -37,18 +49,22 @@ Thought = tuple[Move, str]
 
 @dataclass(frozen=True)
 class Player:
-    """The stand-in as a player, and its two limits.
+    """The stand-in as a player, and what it assumes of a real one.
 
     `recall` is how many turns back it reads; it takes in nothing older. `garble` is the share of
-    its free-text replies that leave out the MOVE line.
+    its free-text replies that leave out the MOVE line. `paragraph` is the length of its reasoning
+    in tokens, when it is asked for some; left alone, that comes to about a hundred.
     """
 
     recall: int = 10
     garble: float = 0.1
+    paragraph: int | None = None
 
     def __post_init__(self) -> None:
         if not (self.recall >= 1 and 0 <= self.garble <= 1):
             raise CourseError("recall is at least 1 turn, and garble is a share from 0 to 1.")
+        if not 0 <= (self.paragraph or 0) <= LONGEST_PARAGRAPH:
+            raise CourseError(f"paragraph is from 0 to {LONGEST_PARAGRAPH:,} tokens.")
 
     def __call__(self, request: Request) -> str | ToolCall:
         recalled = _recalled(request, self.recall)
@@ -61,9 +77,14 @@ class Player:
             move, reasoning = next(t for t in thoughts if f"({t[0]})" not in rejections)
         if request.forced_tool:
             return ToolCall(request.forced_tool, {"move": str(move)})
-        if roll(" ".join(recalled)) < self.garble:
-            return f"{reasoning}\nSo I shall {move.action}, I think."
-        return f"{reasoning}\nMOVE: {move}"
+        is_garbled = roll(" ".join(recalled)) < self.garble
+        ending = f"So I shall {move.action}, I think." if is_garbled else f"MOVE: {move}"
+        if ASK_FOR["line"] in request.system:
+            return ending
+        if self.paragraph is not None:
+            length = self.paragraph * CHARACTERS_PER_TOKEN
+            reasoning = (f"{reasoning} " * (length // len(reasoning) + 1))[:length]
+        return f"{reasoning}\n{ending}".strip()
 
 
 DEFAULT_PLAYER = Player()
@@ -113,7 +134,7 @@ def _from_targets(prompt: str, targets: Sequence[tuple[str, str]]) -> Iterator[T
 
 def _from_memory(prompt: str, recalled: Sequence[str], recall: int) -> Iterator[Thought]:
     events = [event for text in reversed(recalled) for event in _read_news(text)]
-    mine = [n for n, (action, _, _) in enumerate(events) if action in rules.ACTIONS]
+    mine = [n for n, (action, _, _) in enumerate(events) if action in ACTIONS]
     events = events[mine[-recall] :] if len(mine) > recall else events
     traces: dict[str, int] = {}  # For each place that he remembers, its traces in a row.
     latest = ""
@@ -122,7 +143,7 @@ def _from_memory(prompt: str, recalled: Sequence[str], recall: int) -> Iterator[
             traces[latest] = 0
         elif action in ("search", "ally", "attack"):
             # Taken out and put back, so that the place visited longest ago comes first.
-            counts = {rules.TRACE: traces.pop(place, 0) + 1, rules.FOUND: 2}
+            counts = {TRACE: traces.pop(place, 0) + 1, FOUND: 2}
             traces[place], latest = counts.get(result, 0), place
     leads = sorted((place for place in traces if traces[place]), key=lambda at: -traces[at])
     cleared = [place for place in traces if not traces[place]]
@@ -130,8 +151,8 @@ def _from_memory(prompt: str, recalled: Sequence[str], recall: int) -> Iterator[
         f"Looking back, I have ruled out {', '.join(cleared) or 'nowhere yet'}, and I have "
         f"{'a lead at ' + ', '.join(leads) if leads else 'no lead to follow'}."
     )
-    own = [Move(action, place) for action, place, _ in events if action in rules.ACTIONS]
-    cooling = [move.place for move in own[-rules.SEARCH_COOLDOWN :] if move.action == "search"]
+    own = [Move(action, place) for action, place, _ in events if action in ACTIONS]
+    cooling = [move.place for move in own[-SEARCH_COOLDOWN:] if move.action == "search"]
     moves = [Move("attack", place) for place in leads if traces[place] > 1]
     if leads and _seems_to_have_an_ally(own, recalled):
         moves.append(Move("ally", leads[0]))
@@ -145,7 +166,7 @@ def _from_memory(prompt: str, recalled: Sequence[str], recall: int) -> Iterator[
 
 
 def _seems_to_have_an_ally(own: Sequence[Move], recalled: Sequence[str]) -> bool:
-    ally, used = rules.ACTIONS["ally"], [move.action == "ally" for move in own]
+    ally, used = ACTIONS["ally"], [move.action == "ally" for move in own]
     refused = any("(ally " in text for text in recalled)
     return sum(used) < ally.uses and not any(used[-ally.cooldown :]) and not refused
 
@@ -158,7 +179,7 @@ def _read_news(text: str) -> tuple[tuple[str, str, str], ...]:
 def _as_voldemort(prompt: str, rejections: str) -> Thought:
     lead = dict(_LEAD.findall(prompt))
     left = {action: int(uses) for action, uses in _USES_LEFT.findall(prompt)}
-    answers = {rules.FOUND: "relocate", rules.NOTHING: "decoy"}
+    answers = {FOUND: "relocate", NOTHING: "decoy"}
     moves = [Move(answers[what], place) for place, what in lead.items() if what in answers]
     offered = _OFFERED.search(prompt)
     legal = [
@@ -169,12 +190,12 @@ def _as_voldemort(prompt: str, rejections: str) -> Thought:
         and (not offered or str(move) in offered[1])
     ]
     turn = int(found[1]) if (found := _TURN.search(prompt)) else 0
-    move = scheme(Threat(turn, lead, bool(_SURE.search(prompt)), left, (*legal, WAIT)))
+    move = voldemorts_move(Threat(turn, lead, bool(_SURE.search(prompt)), left, (*legal, WAIT)))
     where = ", ".join(f"{place}, which holds {what}" for place, what in lead.items())
     seen = (
         f"It is turn {turn}, and Harry has "
         f"{'a lead at ' + where if lead else 'turned up nothing new that points him anywhere'}. "
-        f"He has {rules.TURNS - turn} turns left, and I win if one Horcrux outlasts them."
+        f"He has {TURNS - turn} turns left, and I win if one Horcrux outlasts them."
     )
     return move, _reasons(seen, move)
 
