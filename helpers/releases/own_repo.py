@@ -1,5 +1,6 @@
 """The two ends of lesson 12: choosing a range, and keeping its notes."""
 
+import hashlib
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -49,8 +50,9 @@ def _tag_before(repository: Repository, end: str) -> str:
 
 def write_file(markdown: str, release: Release, folder: str | Path = "release_notes") -> Path:
     """A file that holds exactly these notes. No other, such as one you edited, is written over."""
-    name = re.sub(r"[^\w.]+", "-", f"{release.project} {release.end}")
     content = markdown.encode()
+    digest = hashlib.sha256(content).hexdigest()[:6]
+    name = re.sub(r"[^\w.]+", "-", f"{release.project} {release.end} {digest}")
     Path(folder).mkdir(parents=True, exist_ok=True)
     file, number = Path(folder, f"{name}.md"), 1
     while True:
