@@ -59,7 +59,4 @@ def run(args: argparse.Namespace) -> None:
     else:
         print(notes.markdown, end="")
     if notes.stopped:
-        raise CourseError(
-            f"{notes.stopped}\nThe rest of the notes come from the rules alone. "
-            "The same command again pays only for what is left."
-        )
+        raise CourseError(f"{notes.stopped}\nThe rest of the notes come from the rules alone.")

@@ -79,8 +79,10 @@ def release_notes(
     A real model's replies are kept until a run finishes, so a rerun pays only for what is left.
     """
     kept = _file_for_replies(release, model, pattern)
-    notes = _write(release, kit.recorded(model, kept) if kept else model, pattern, progress)
-    if kept and not notes.stopped:
+    with kit.Meter() as meter:
+        notes = _write(release, kit.recorded(model, kept) if kept else model, pattern, progress)
+    # Replies that led a pipeline astray would only do so again.
+    if kept and (not notes.stopped or _every_call_answered(meter)):
         kept.unlink(missing_ok=True)
     return notes
 
@@ -159,9 +161,14 @@ def _ask(batch: Batch, is_first: bool) -> tuple[Suggestions, str | None]:
     # A pipeline may have passed the cut text on, so nothing of this batch is trusted.
     if any(call.cut for call in meter.calls):
         return Suggestions(), CUT
-    if failure and is_first:  # There is nothing paid for to keep.
+    if failure and is_first and not _every_call_answered(meter):  # Most likely a wrong setting.
         raise CourseError(str(failure)) from failure
     return said, str(failure) if failure else None
+
+
+def _every_call_answered(meter: kit.Meter) -> bool:
+    broken = meter.problems or any(call.error or call.cut for call in meter.calls)
+    return bool(meter.calls) and not broken
 
 
 def _lines(change: Change, said: Suggestions, remote: str | None) -> Iterator[tuple[str, str]]:

@@ -222,3 +222,28 @@ def test_a_reply_cut_at_the_token_limit_is_never_published(repo, bedrock, capsys
     os.environ["COURSE_MAX_TOKENS"] = "1000"
     status, found = start_afresh(repo, capsys, "--pattern", pattern)
     assert (status, found["stopped"]) == (0, None) and step in found["markdown"]
+
+
+@pytest.mark.parametrize("pattern", PATTERNS[1:])
+def test_an_all_agent_pipeline_carries_on_after_the_cap_too(
+    repo, bedrock, capsys, monkeypatch, pattern
+):
+    monkeypatch.setattr(publishing, "MOST_ITEMS", 1)
+    for number in range(2):
+        repo.commit(f"Add thing {number}")
+    _, whole = start_afresh(repo, capsys, "--pattern", pattern)
+    calls = len(bedrock.billed)
+    os.environ["COURSE_BUDGET_USD"] = str(whole["usd"] * 0.55)
+    status, first = start_afresh(repo, capsys, "--pattern", pattern)
+    assert status == 1 and "COURSE_BUDGET_USD" in first["stopped"]
+    status, second = start_afresh(repo, capsys, "--pattern", pattern)
+    assert (status, second["markdown"], len(bedrock.billed)) == (0, whole["markdown"], 2 * calls)
+
+
+def test_a_pipeline_that_goes_astray_leaves_the_rules_notes_and_asks_afresh(repo, bedrock, capsys):
+    repo.commit("feat!: add a lid")
+    rule, bedrock.rule = bedrock.rule, lambda request: "I like trains."
+    status, found = start_afresh(repo, capsys, "--pattern", "graph")
+    assert status == 1 and found["stopped"] and found["breaking"]
+    bedrock.rule = rule
+    assert start_afresh(repo, capsys, "--pattern", "graph")[0] == 0
