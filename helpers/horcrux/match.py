@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any, NamedTuple, Self
 
+from pydantic import ValidationError
 from strands import Agent
 from strands.hooks import AfterToolsEvent
 from strands.middleware import InvokeModelContext, InvokeModelStage
@@ -198,7 +199,13 @@ class Match:
             since = -RECENT_EVENTS if design.boundary else self.harry.told
             notes = " ".join(prompts.news(self.game.events[since:]))
         if design.boundary:
-            return design.boundary(status, options, notes).model_dump_json(exclude_defaults=True)
+            try:
+                briefing = design.boundary(status, options, notes)
+            except ValidationError as error:
+                first = error.errors()[0]
+                cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+                raise CourseError(f"The boundary refused Harry's message. {cause}.") from error
+            return briefing.model_dump_json(exclude_defaults=True)
         listed = [f"{o.move} (chance {o.chance:.2f}, score {o.score:.2f})" for o in options]
         return prompts.in_words(status.turn, notes, listed)
 

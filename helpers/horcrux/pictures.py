@@ -55,7 +55,7 @@ def draw_board(match: Match, belief: Belief, reveal: bool = False) -> Picture:
     description = "the map with each place's chance, and this game's dollars by turn"
     figure = picture(description, 6.4, 4.5, layout=None)
     _draw_map(figure.add_axes((0.005, 0.39, 0.99, 0.55)), match, belief, reveal)
-    ax = figure.add_axes((0.13, 0.1, 0.6, 0.2))
+    ax = figure.add_axes((0.13, 0.1, 0.56, 0.2))
     for agent, style in LINES.items():
         ax.plot(running_bill(match, agent), label=agent, **style)
     # In steps, so that the axis does not move on every turn.
@@ -132,7 +132,8 @@ def draw_frontier(results: Mapping[str, Results], height: float = 4.6) -> Pictur
         ax.annotate(name, (cost, rate), (5, 3), textcoords="offset points", size=9, rotation=25)
     ax.set_xscale("symlog", linthresh=0.001, linscale=0.4)
     ax.set(xlabel=f"{DOLLARS}, log scale", ylabel="games won, with 95% interval", ylim=(0, 1))
-    ax.set_xlim(-0.0004, 2.5 * max(0.001, *(result.usd.value for result in results.values())))
+    costs = [result.usd.value for result in results.values()]
+    ax.set_xlim(min(0.05, min(costs) / 2) or -0.0004, 2.5 * max(0.001, *costs))
     ax.xaxis.set_major_formatter(StrMethodFormatter("${x:g}"))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     return figure

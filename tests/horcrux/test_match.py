@@ -100,6 +100,11 @@ def test_a_model_that_invents_a_tool_is_not_left_to_loop():
     assert len(meter.calls) == 2 * ATTEMPTS
 
 
+def test_a_shortlist_too_long_for_the_boundary_is_refused_with_the_cause():
+    with pytest.raises(CourseError, match=r"boundary refused.*options.*at most 4"):
+        Match(replace(PUBLISHED, shortlist=list), 0).step()
+
+
 def test_a_turn_with_one_option_is_not_the_models():
     match = Match(replace(PUBLISHED, shortlist=lambda options: options[:1]), 0).play(turns=5)
     assert match.charges
