@@ -71,8 +71,9 @@ def test_a_run_that_is_stopped_twice_ends_and_stays_off_the_next_bill(learner, w
     cell.locator(".jp-OutputArea").get_by_text("Go", exact=True).wait_for()
     learner.page.wait_for_timeout(1000)
     learner.stop(times=2)
-    shown = learner.run(cell, "_ = build_swarm(stand_in(delay=1))(prompts['bugfix']); slow.calls")
-    assert "This cell: 2 model calls" in shown and "editor" not in shown
+    quick = "build_swarm(stand_in(delay=1))(prompts['bugfix']); [c.agent for c in slow.calls]"
+    shown = learner.run(cell, quick)
+    assert "['changelog_writer']" in shown and "This cell: 2 model calls" in shown
 
 
 def test_after_a_save_and_a_restart_a_widget_asks_to_be_run(learner, widget):
