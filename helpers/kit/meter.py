@@ -102,6 +102,12 @@ class Meter:
         errors = [*self._problems, *self._retrying.values()]
         return [*{str(error).partition("\n")[0]: error for error in errors}.values()]
 
+    def claim_problems(self) -> None:
+        """Take this meter's problems off the meters that are open, which would show them again."""
+        for outer in open_meters():
+            if outer is not self:
+                outer._problems = [each for each in outer._problems if each not in self._problems]
+
     @property
     def calls(self) -> list[Call]:
         """In the order in which they started."""

@@ -65,6 +65,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         try:
             with self.meter, latest:
                 yield
+            latest.claim_problems()
         except BaseException as error:
             latest.stop()  # After an interrupt, the SDK's threads would go on spending.
             failure = f"{type(error).__name__}: {error}"

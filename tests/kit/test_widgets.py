@@ -50,14 +50,17 @@ def test_a_button_of_your_own_adds_to_the_bill():
     assert "2 model calls," in panel.bill.value
 
 
-def test_a_problem_is_shown_until_the_next_redraw():
+def test_a_problem_is_shown_once_and_until_the_next_redraw():
     def draw(broken):
         if broken:
             note_problem(RuntimeError("<no> rule"))
         return "drawn"
 
-    panel = explore(draw, broken=True)
+    with Meter() as cell:
+        note_problem(RuntimeError("the cell's own"))
+        panel = explore(draw, broken=True)
     assert "&lt;no&gt; rule" in panel.bill.value
+    assert [str(problem) for problem in cell.problems] == ["the cell's own"]
     control_of(panel).value = False
     assert not panel.bill.value
 
