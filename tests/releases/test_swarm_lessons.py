@@ -2,11 +2,12 @@
 
 import functools
 import itertools
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
 
-from helpers import releases
+from helpers import kit, releases
 from helpers.checks import swarms as check
 from helpers.models import STAND_IN, stand_in, using
 from helpers.paths import NOTEBOOKS
@@ -64,6 +65,25 @@ def test_the_lesson_runs_into_both_traps():
     lesson = after(SWARM)
     assert lesson.two_handoffs.of("api_docs") and not lesson.two_handoffs.of("security_analyst")
     assert "lanternfish" not in str(lesson.follow_up.calls[0].request)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("max_handoffs=6", "max_handoffs=2", "Max handoffs reached: 2"),
+        ("{roles.SECURITY_ANALYST}", "Find the holes.", "no editor: "),
+    ],
+)
+def test_after_an_edit_a_run_without_notes_gets_a_reason_in_place_of_a_figure(old, new, cause):
+    names = {"__name__": "lesson"}
+    with using(STAND_IN), kit.Meter() as meter:
+        for cell in code_cells(read(SWARM)):
+            with suppress(kit.NoReply):  # Any other exception would be a raw one.
+                exec(cell.source.replace(old, new), names)
+    lesson = SimpleNamespace(**names)
+    assert cause in lesson.score_of("both", lesson.CARRY)
+    assert cause in lesson.usd(lesson.build_swarm(stand_in()), "both")
+    assert any("no rule" in str(each) for each in meter.problems) == ("roles" in old)
 
 
 def test_the_heat_map_has_every_setting_of_the_sliders_and_the_exercises_answer():
