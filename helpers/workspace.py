@@ -1,4 +1,4 @@
-"""A learner's own copy of the lessons."""
+"""A learner's own copy of the course's files."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +13,8 @@ _LESSONS = "[0-9][0-9]_*.ipynb"
 
 def course_files() -> list[Path]:
     """The lessons and their solutions, relative to the notebooks folder."""
-    found = [*NOTEBOOKS.glob(_LESSONS), *NOTEBOOKS.glob("solutions/*.md")]
+    patterns = [_LESSONS, "solutions/*.md", "solutions/*.py"]
+    found = [path for pattern in patterns for path in NOTEBOOKS.glob(pattern)]
     return sorted(path.relative_to(NOTEBOOKS) for path in found)
 
 
@@ -22,19 +23,25 @@ def has_lessons(folder: Path) -> bool:
 
 
 def copy_lessons(folder: Path) -> tuple[list[Path], list[Path]]:
+    return copy_missing({path: NOTEBOOKS / path for path in course_files()}, folder, "the lessons")
+
+
+def copy_missing(
+    sources: dict[Path, Path], folder: Path, what: str
+) -> tuple[list[Path], list[Path]]:
     """Add the files that `folder` lacks. Return those, and the ones there that differ from ours."""
     copied, differing = [], []
     try:
-        for path in course_files():
-            ours, theirs = (NOTEBOOKS / path).read_bytes(), folder / path
+        for path, source in sources.items():
+            ours, theirs = source.read_bytes(), folder / path
             theirs.parent.mkdir(parents=True, exist_ok=True)
-            if not theirs.exists():
+            if not (theirs.exists() or theirs.is_symlink()):
                 _create(theirs, ours)
                 copied.append(path)
-            elif theirs.read_bytes() != ours:
+            elif not theirs.is_file() or theirs.read_bytes() != ours:
                 differing.append(path)
     except OSError as error:
-        raise CourseError(f"Cannot copy the lessons into {folder}: {error.strerror}.") from error
+        raise CourseError(f"Cannot copy {what} into {folder}: {error.strerror}.") from error
     return copied, differing
 
 

@@ -1,0 +1,1 @@
+"""A service that writes release notes, and publishes each version once."""
