@@ -3,16 +3,20 @@
 import ipaddress
 import sys
 import time
+from contextlib import suppress
 
 import ipywidgets as widgets
+import psutil
 from ipywidgets.widgets import widget as widget_module
 
 connections = []
+_own_servers = set()  # Kept after they stop, since a lesson may show what a call to one does then.
 
 
 def watch_network():
     """Refuse and note every connection and name look-up that Python makes from now on.
 
+    Only the servers that the kernel or its children run on 127.0.0.1 may be reached.
     Jupyter's own sockets belong to ZeroMQ, which Python's audit hooks do not see.
     """
 
@@ -20,10 +24,30 @@ def watch_network():
         if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo"):
             if event == "socket.connect" and _is_socketpair(args[1]):
                 return
+            if _is_own_server(args[:2] if event == "socket.getaddrinfo" else args[1]):
+                return
             connections.append((event, args))
             raise OSError(f"a lesson used the network: {event} {args}")
 
     sys.addaudithook(audit)
+
+
+def listening(process):
+    """The (host, port) of each server in this process and its children."""
+    found = set()
+    for each in [process, *process.children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            found |= {c.laddr for c in each.net_connections() if c.status == psutil.CONN_LISTEN}
+    return found
+
+
+def _is_own_server(address):
+    if address[0] not in ("127.0.0.1", b"127.0.0.1"):
+        return False
+    server = "127.0.0.1", address[1]
+    if server not in _own_servers:
+        _own_servers.update(listening(psutil.Process()))
+    return server in _own_servers
 
 
 def _is_socketpair(address):
