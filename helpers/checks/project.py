@@ -8,6 +8,7 @@ import subprocess
 import sys
 import traceback
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -178,7 +179,7 @@ def _cap(shop: Shop) -> None:
 
 
 def _kill(shop: Shop) -> None:
-    command = [sys.executable, "-m", __name__, shop.file, shop.root]
+    command = [sys.executable, "-m", __name__, str(shop.file), str(shop.root)]
     child = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, timeout=240)
     last_words = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
     expect(child.returncode == KILLED, f"in a process of its own, it did not pay. {last_words}")
@@ -190,10 +191,14 @@ def _kill(shop: Shop) -> None:
 def refund_desk(file: str | Path) -> None:
     path = Path(file).expanduser().resolve()
     expect(path.is_file(), f"there is no file {file}. Create it beside this notebook.")
-    for trial in (_branches, _join, _approval, _cap, _kill):
-        with TemporaryDirectory() as root:
-            # An empty context, or the cap that is reached on purpose would show under the cell.
-            contextvars.Context().run(trial, Shop(path, Path(root)))
+    pool = ThreadPoolExecutor(1)  # Jupyter's own thread would refuse a learner's `asyncio.run`.
+    try:
+        for trial in (_branches, _join, _approval, _cap, _kill):
+            with TemporaryDirectory() as root:
+                # An empty context, or the cap that is reached on purpose would show under the cell.
+                pool.submit(contextvars.Context().run, trial, Shop(path, Path(root))).result()
+    finally:
+        pool.shutdown(wait=False)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """The check of lesson 15's brief finds each fault that the brief names."""
 
+import asyncio
+
 import pytest
 
 from helpers.checks import project as check
@@ -33,10 +35,16 @@ def test_a_faulty_desk_is_told_its_fault(tmp_path, capsys, right, wrong, verdict
     assert said.startswith("Not yet: ") and verdict in said, said
 
 
-def test_a_desk_as_notepad_saves_it_passes(tmp_path, capsys):
+def test_an_async_desk_saved_by_notepad_passes_in_a_running_loop(tmp_path, capsys):
+    async def in_jupyter():
+        check.refund_desk(file)
+
+    run = '__import__("asyncio").run(graph.invoke_async(ticket["text"]))'
+    source = SOLUTION.replace('graph(ticket["text"])', run)
+    assert source != SOLUTION
     file = tmp_path / "mon bureau é.py"
-    file.write_text(SOLUTION, encoding="utf-8-sig", newline="\r\n")
-    check.refund_desk(file)
+    file.write_text(source, encoding="utf-8-sig", newline="\r\n")
+    asyncio.run(in_jupyter())
     assert capsys.readouterr().out == "Correct.\n"
 
 
