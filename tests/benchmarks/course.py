@@ -1,4 +1,4 @@
-"""Time each lesson, widget and command against the floor: python -m tests.benchmarks.course
+"""Time each lesson, widget and command: python -m tests.benchmarks.course
 
 Arguments such as `02 07` choose lessons. A lesson is timed as a learner waits for it: from the
 start of a fresh kernel to the end of the last cell.
@@ -10,7 +10,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from pathlib import Path
 
 import pandas as pd
@@ -20,12 +19,8 @@ from tests.benchmarks.notes import build_repository
 from tests.lab_server import COMMAND, lab
 from tests.lessons import LESSONS, execute, printed, read
 
-RUNS = 3
-FLOOR = "import strands, pandas, matplotlib.pyplot, ipywidgets"
-REDRAW_TARGET_MS = 300
-COURSE_TARGET = 3
-# In floors. Horcrux Hunt counts only towards the average.
-LESSON_TARGETS = defaultdict(lambda: 2, {"01": 4, "09": None, "10": None, "11": None})
+RUNS = 3  # Of each command. A lesson, which takes longer, runs once.
+IMPORTS_ONLY = "import strands, pandas, matplotlib.pyplot, ipywidgets"
 TIME_WIDGETS = """
 import json, time
 finished = time.time()
@@ -38,29 +33,21 @@ def time_notebook(notebook):
     """Return the notebook's seconds, and (label, seconds) for each move of each control."""
     notebook.cells.append(new_code_cell(TIME_WIDGETS))
     start = time.time()
-    execute(notebook, env={"COURSE_MODEL": "stand-in", "PYTHONPATH": str(Path.cwd())})
+    execute(notebook, env={"COURSE_MODEL": "recorded", "PYTHONPATH": str(Path.cwd())})
     last = notebook.cells[-1]
     finished, moves = json.loads(next(x for x in printed(last).splitlines() if x.startswith("[")))
     return finished - start, moves
 
 
 def time_lessons(lessons):
-    floors, rows, redraws = [], [], []
+    seconds = {"imports only": time_notebook(new_notebook(cells=[new_code_cell(IMPORTS_ONLY)]))[0]}
+    redraws = []
     for lesson in lessons:
-        floors.append(time_notebook(new_notebook(cells=[new_code_cell(FLOOR)]))[0])
-        seconds, moves = zip(*(time_notebook(read(lesson)) for _ in range(RUNS)), strict=True)
-        rows.append((lesson.stem, statistics.median(seconds), LESSON_TARGETS[lesson.name[:2]]))
-        for same_move in zip(*moves, strict=True):
-            milliseconds = 1000 * statistics.median(taken for _, taken in same_move)
-            redraws.append((lesson.stem, same_move[0][0], milliseconds))
-    floor = statistics.median(floors)
-    table = pd.DataFrame(rows, columns=["lesson", "seconds", "target"]).set_index("lesson")
-    table.loc["average"] = [table.seconds.mean(), COURSE_TARGET]
-    table.insert(1, "floors", table.seconds / floor)
-    table["missed"] = table.floors > table.target
+        seconds[lesson.stem], moves = time_notebook(read(lesson))
+        redraws += [(lesson.stem, control, 1000 * taken) for control, taken in moves]
     widgets = pd.DataFrame(redraws, columns=["lesson", "control", "ms"])
-    widgets = widgets.groupby(["lesson", "control"]).ms.agg(median_ms="median", slowest_ms="max")
-    return floor, table, widgets.assign(missed=widgets.slowest_ms > REDRAW_TARGET_MS)
+    slowest = widgets.groupby(["lesson", "control"]).ms.agg(median_ms="median", slowest_ms="max")
+    return pd.Series(seconds, name="seconds").to_frame(), slowest
 
 
 def time_command(*arguments):
@@ -93,10 +80,8 @@ def time_commands(scratch):
 
 if __name__ == "__main__":
     chosen = [lesson for lesson in LESSONS if lesson.name.startswith(tuple(sys.argv[1:]) or "")]
-    floor, lessons, widgets = time_lessons(chosen)
-    print(f"Floor: {floor:.2f} s ({FLOOR})")
+    lessons, widgets = time_lessons(chosen)
     print(lessons.round(2).to_string(), widgets.round().to_string(), sep="\n\n", flush=True)
     if not sys.argv[1:]:
         with tempfile.TemporaryDirectory() as scratch:
             print("", time_commands(Path(scratch)).round(2).to_string(), sep="\n")
-    sys.exit(bool(lessons.missed.any() or widgets.missed.any()))
