@@ -7,13 +7,13 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from helpers.errors import CourseError
-from helpers.inbox.team import DESCRIPTIONS
+from helpers.inbox.desk import TEAM
 from helpers.paths import DATA
 
-SAMPLE = DATA / "inbox.csv"
+# A model wrote and labelled both. The second was written before any prompt was tuned on the first.
+TUNING, HELD_OUT = DATA / "inbox.csv", DATA / "inbox_held_out.csv"
 NOBODY = "nobody"
 MAX_MEGABYTES = 20
 MAX_TITLE_LINES = 50
@@ -29,17 +29,11 @@ class Task:
 
     text: str
     labels: tuple[str, ...] = ()
-    split: str = ""
-
-
-def sample_inbox(split: Literal["tuning", "held-out"]) -> list[Task]:
-    """One half of the course's inbox, which a model wrote and labelled."""
-    return [task for task in read_inbox(SAMPLE) if task.split == split]
 
 
 def read_inbox(
     path: str | Path,
-    specialists: Collection[str] = tuple(DESCRIPTIONS),
+    specialists: Collection[str] = tuple(TEAM),
     encoding: str = "utf-8-sig",
 ) -> list[Task]:
     """Read a CSV file that has a `task` column and, if you like, a `label` column.
@@ -57,9 +51,9 @@ def read_inbox(
         if unknown := set(labels) - known:
             raise CourseError(
                 f"{where} has the label {min(unknown)!r}. Use {', '.join(sorted(known))}, "
-                "or several joined by 'or', or name your own team with specialists=[...]."
+                "or several joined by 'or', or add that specialist to the team."
             )
-        tasks.append(Task(row["task"], labels, _keyword(row.get("split", ""))))
+        tasks.append(Task(row["task"], labels))
     if not tasks:
         raise CourseError(f"{path.name} has headings but no tasks.")
     return tasks

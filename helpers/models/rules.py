@@ -15,8 +15,7 @@ from helpers.kit.scripts import RuleModel
 RULE_BOOKS = (
     "helpers.releases.stand_in",
     "helpers.releases.desk",
-    "helpers.inbox.skills",
-    "helpers.inbox.group_skills",
+    "helpers.inbox.stand_in",
     "helpers.horcrux.stand_in",
 )
 

@@ -1,19 +1,22 @@
 """Each mechanism of lesson 08, run from the lesson's own cells."""
 
-import statistics
-
 import pytest
 
-from helpers.inbox import Task, report, sample_inbox
+from helpers import inbox
 from helpers.kit import Meter, scripted
+from helpers.models import stand_in
+from tests.inbox.lesson_code import definitions_of
+from tests.resuming import assert_resumes
 
-FIX, EMAIL = "Fix the crash in the script.", "Draft a polite email."
-DISPUTED = "Reply to this one-star review without sounding defensive."
+FIX, EMAIL = "Fix the crash.", "Edit this email."
+CONTESTED = "Reword the error text."
 
 
 @pytest.fixture
-def lesson(definitions_of):
-    return definitions_of("08_more_architectures")
+def lesson():
+    loaded = definitions_of("08_more_architectures", stand_in())
+    loaded.TEAM = dict(inbox.TEAM)
+    return loaded
 
 
 def metered(run, *args):
@@ -22,9 +25,11 @@ def metered(run, *args):
 
 
 def test_a_pipeline_carries_the_first_stages_work_to_the_last(lesson):
-    answer, meter = metered(lesson.pipeline, "Find recent studies.")
+    answer, meter = metered(lesson.pipeline, FIX)
     assert [call.agent for call in meter.calls] == lesson.STAGES
-    assert meter.of("researcher")[0].reply.text.splitlines()[1] in answer
+    assert meter.of("researcher")[0].reply.text in answer
+    written = [call.output_tokens for call in meter.calls]
+    assert written == sorted(set(written))
 
 
 def test_a_fan_outs_workers_see_only_the_task_and_the_editor_keeps_their_work(lesson):
@@ -32,47 +37,39 @@ def test_a_fan_outs_workers_see_only_the_task_and_the_editor_keeps_their_work(le
     *workers, editor = meter.calls
     assert editor.agent == "editor"
     assert {call.request.prompt for call in workers} == {f"{FIX} {EMAIL}"}
-    assert "Debug a crash" in answer
-    assert "Keep an email" in answer
+    assert set(answer.splitlines()) == {call.reply.text for call in workers}
+
+
+def test_both_graphs_resume(lesson):
+    assert_resumes(lesson.wire_pipeline, FIX)
+    assert_resumes(lambda: lesson.wire_fan_out(lesson.staff()), FIX)
 
 
 def test_a_hierarchy_hands_each_part_down_its_own_branch(lesson):
     answer, meter = metered(lesson.hierarchy, f"{FIX} {EMAIL}")
     asked = {call.agent: call.request.prompt for call in meter.calls if call.agent != "director"}
     assert asked == {"technical": FIX, "coder": FIX, "office": EMAIL, "writer": EMAIL}
-    assert "Debug a crash" in answer
-    assert "Keep an email" in answer
+    assert answer.strip().splitlines() == [meter.of(n)[0].reply.text for n in ("coder", "writer")]
 
 
-def test_a_debate_changes_the_opening_choice(lesson):
-    (opening, rebuttal, reply), ruling = lesson.hold_debate(DISPUTED)
-    assert "I say coder" in opening
-    assert "Your case for coder rests on 'review'" in rebuttal
-    assert "I agree" in reply
-    assert ruling == "writer"
+def test_each_debater_is_sent_the_last_speech_and_the_judge_all_three(lesson):
+    _, meter = metered(lesson.hold_debate, CONTESTED)
+    first, second, third, judge = meter.calls
+    assert first.reply.text != second.reply.text
+    assert first.reply.text in second.request.prompt
+    assert second.reply.text in third.request.prompt
+    assert all(call.reply.text in judge.request.prompt for call in (first, second, third))
 
 
-@pytest.mark.parametrize(
-    ("cited", "answer"),
-    [
-        ("'star'", "Your case for planner rests on 'star'"),
-        ("'star', 'defensive'", "I say planner"),
-        ("'invented', 'evidence'", "Your case for planner rests on no word"),
-    ],
-)
-def test_a_debater_answers_the_argument_that_it_is_given(lesson, cited, answer):
-    debater = lesson.new_agent("debater", lesson.ARGUE + lesson.menu(lesson.DESCRIPTIONS))
-    argument = f"I say planner, because of {cited}."
-    assert answer in str(debater(f"<request>{DISPUTED}</request><opponent>{argument}</opponent>"))
+def test_voters_differ_by_the_order_of_their_menus(lesson):
+    votes = lesson.cast_votes(CONTESTED)
+    assert (votes, lesson.winner(votes)) == (["coder", "writer", "coder"], "coder")
 
 
-def test_independent_voters_beat_the_average_voter_and_copies_do_not(lesson):
-    tasks = sample_inbox("tuning")[:30]
-    polls = [(lesson.cast_votes(task.text, range(11, 18)), task.labels) for task in tasks]
-    one = statistics.mean(vote in labels for votes, labels in polls for vote in votes)
-    panel = statistics.mean(lesson.winner(votes) in labels for votes, labels in polls)
-    assert panel > one + 0.1
-    assert all(len(set(lesson.cast_votes(task.text, [11] * 3))) == 1 for task in tasks[:10])
+def test_voters_gain_only_as_far_as_they_differ(lesson):
+    assert lesson.majority_right(3, alike=0) == pytest.approx(0.7**3 + 3 * 0.7**2 * 0.3)
+    apart, half, alike = (lesson.majority_right(9, share) - 0.7 for share in (0, 0.5, 1))
+    assert (half, alike) == pytest.approx((apart / 2, 0))
 
 
 @pytest.mark.parametrize(
@@ -93,10 +90,10 @@ def test_a_board_stops_at_its_limit_and_shows_what_is_open(lesson):
     assert list(map(bool, lesson.run_board([FIX, EMAIL], 1).values())) == [True, False, False]
 
 
-def test_bids_decide_who_works(lesson, monkeypatch):
+def test_bids_decide_who_works(lesson):
     task = "Prune the roses."
     assert lesson.market(task) is None
-    monkeypatch.setitem(lesson.INSTRUCTIONS, "planner", "Prune roses.")
+    lesson.TEAM["planner"] = "Prunes roses."
     _, meter = metered(lesson.market, task)
     assert meter.calls[-1].agent == "planner"
 
@@ -107,8 +104,9 @@ def test_a_model_that_only_rambles_gives_no_answer(lesson, design):
     assert getattr(lesson, design)(FIX) is None
 
 
-def test_the_table_counts_calls_casts_and_passes(lesson):
-    tasks = [Task("Refactor the payment code."), Task(EMAIL), Task("Buy milk.")]
-    table = report.compare({"all": lesson.fan_out, "one": lesson.blackboard}, tasks)
-    columns = ["calls_per_task", "casts", "passed_review"]
-    assert table[columns].to_numpy().tolist() == [[5, 1, "2 of 3"], [0.7, 3, "2 of 3"]]
+def test_the_calls_that_the_lesson_draws_its_conclusions_from(lesson):
+    calls = {"one_agent": 1, "blackboard": 1, "supervisor": 3, "pipeline": 4, "voting": 4}
+    calls |= dict.fromkeys(["fan_out", "market", "debate", "hierarchy"], 5)
+    assert {
+        name: lesson.bill_of(getattr(lesson, name), [EMAIL])["calls"] for name in calls
+    } == calls

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers.errors import CourseError
-from helpers.inbox import DESCRIPTIONS, NOBODY, SAMPLE, Task, read_inbox, sample_inbox
-from helpers.inbox.tasks import MAX_MEGABYTES
+from helpers.inbox import HELD_OUT, TEAM, TUNING, Task, read_inbox
+from helpers.inbox.tasks import MAX_MEGABYTES, NOBODY
 
 TASKS = [Task("Fix it, café; now", ("coder",)), Task("Plan a post", ("planner", "writer"))]
 CLEAN = 'task,label\n"Fix it, café; now",coder\nPlan a post,planner or writer\n'
@@ -23,12 +23,12 @@ def saved(tmp_path):
     return save
 
 
-def test_each_half_of_the_sample_has_every_kind_of_task():
-    tuning, held_out = sample_inbox("tuning"), sample_inbox("held-out")
-    assert len(tuning) == len(held_out) == len({task.text for task in read_inbox(SAMPLE)}) / 2 >= 40
-    for half in (tuning, held_out):
-        kinds = Counter(task.labels[0] if len(task.labels) == 1 else "either" for task in half)
-        assert min(kinds[kind] for kind in [*DESCRIPTIONS, NOBODY, "either"]) >= 5
+def test_the_two_inboxes_share_no_task_and_each_has_every_kind_of_task():
+    tuning, held_out = read_inbox(TUNING), read_inbox(HELD_OUT)
+    assert len(tuning) == len(held_out) == len({task.text for task in tuning + held_out}) / 2 == 100
+    for tasks in (tuning, held_out):
+        kinds = Counter(task.labels[0] if len(task.labels) == 1 else "either" for task in tasks)
+        assert min(kinds[kind] for kind in [*TEAM, NOBODY, "either"]) >= 5
 
 
 @pytest.mark.parametrize(

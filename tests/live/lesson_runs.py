@@ -26,12 +26,12 @@ def failures(cells):
 
 
 def real_calls(cells, replayed=(False,)):
-    """The (calls, tokens) on the cells' bills that were not the stand-in's."""
+    """The (calls, tokens) on the cells' bills that were not the stand-in's or the course's own."""
     bills = _BILL.findall("\n".join(notes(cells, "This cell:")))
     counts = [
         [int(number.replace(",", "")) for number in bill[:2]]
         for bill in bills
-        if ("replayed" in bill[3]) in replayed
+        if ("replayed" in bill[3]) in replayed and "recorded replies" not in bill[3]
     ]
     return sum(calls for calls, _ in counts), sum(tokens for _, tokens in counts)
 

@@ -1,9 +1,12 @@
 """What 07 Supervisor says of the SDK."""
 
+import asyncio
+
 import pytest
 from pydantic import BaseModel
 from strands import Agent, ToolContext, tool
-from strands.hooks import AfterToolCallEvent, AfterToolsEvent
+from strands.decisions import LLMDecisionModel, Uncertain
+from strands.hooks import BeforeToolsEvent
 from strands.multiagent import GraphBuilder
 from strands.tools.executors import SequentialToolExecutor
 
@@ -83,15 +86,22 @@ def test_two_calls_at_once_to_one_specialist_fail_unless_run_in_turn(executor, s
     )
 
 
-def test_hooks_see_a_raised_error_as_a_result_and_can_end_the_turn():
-    boss, results = supervisor(writer(OSError("no ink")).as_tool()), []
-    boss.add_hook(lambda event: results.append(event.result), AfterToolCallEvent)
-    boss.add_hook(lambda event: setattr(event, "end_turn", True), AfterToolsEvent)
+def test_a_hook_cancels_the_tools_and_one_turn_ends_the_run():
+    boss = supervisor(writer().as_tool())
+    boss.add_hook(lambda event: setattr(event, "cancel", True), BeforeToolsEvent)
     with Meter() as meter:
-        boss("Go.")
-    assert len(meter.of("boss")) == 1
-    assert results[0]["status"] == "error"
-    assert "no ink" in results[0]["content"][0]["text"]
+        boss("Go.", limits={"turns": 1})
+    assert [call.agent for call in meter.calls] == ["boss"]
+    assert boss.messages[1]["content"][0]["toolUse"]["name"] == "writer"
+
+
+def test_a_decision_has_a_reason_only_when_it_is_uncertain():
+    def decide(answer):
+        reply = ToolCall("DecisionAnswers", {"who": {"answer": answer, "reason": "Because."}})
+        question = {"who": {"question": "Who?", "choices": ["writer"]}}
+        return asyncio.run(LLMDecisionModel(scripted(reply)).ask("Go.", question)).answers["who"]
+
+    assert (decide("writer"), decide("uncertain")) == ("writer", Uncertain("Because."))
 
 
 def test_bounded_structured_output_is_none_when_the_model_gives_none():
