@@ -37,8 +37,9 @@ class _EitherSignal(threading.Event):
         return super().is_set() or bool(self._agents and self._agents.is_set())
 
 
-def checked(choice: str, connection: Connection) -> Model:
-    return wrap(connection.model, partial(_call, choice, connection, constrained(connection.model)))
+def checked(choice: str, connection: Connection, plain: bool = False) -> Model:
+    model = connection.model if plain else constrained(connection.model)
+    return wrap(connection.model, partial(_call, choice, connection, model))
 
 
 async def _call(choice: str, connection: Connection, model: Model, question: Question) -> Events:

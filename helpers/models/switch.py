@@ -86,16 +86,16 @@ class Kernel:
             failure = diagnosis.explain(diagnosis.diagnose(error), choice, "", error)
             raise CallRefused(failure.advice, failure.detail) from error
 
-    def real_model(self, choice: str, record_to: str | Path = "") -> Model:
+    def real_model(self, choice: str, record_to: str | Path = "", plain: bool = False) -> Model:
         self.caps()
         connection = self.connect(choice)
 
         def build() -> Model:
-            model = live.checked(choice, connection)
+            model = live.checked(choice, connection, plain)
             model = kit.metered(model, local=connection.is_local, name=choice, meter=self.meter)
             return kit.recorded(model, record_to) if record_to else model
 
-        return self.once((id(connection), record_to), build)
+        return self.once((id(connection), record_to, plain), build)
 
     def replay(self, path: str | Path, delay: float, as_sonnet: bool = False) -> Replay:
         recording = self.once((path,), lambda: kit.replayed(path).recording)
@@ -108,8 +108,8 @@ KERNEL = Kernel()
 class CourseModel(KitModel):
     """Passes each call to the model that is chosen at that moment."""
 
-    def __init__(self, delay: float, recording: str | None) -> None:
-        self._stand_in, self._delay = stand_in(delay=delay), delay
+    def __init__(self, delay: float, recording: str | None, plain: bool) -> None:
+        self._stand_in, self._delay, self._plain = stand_in(delay=delay), delay, plain
         self._recording = RECORDINGS / f"{recording}.jsonl" if recording else None
         self.billed_as = lambda: cast(Any, self._described()).billed_as()
 
@@ -118,13 +118,14 @@ class CourseModel(KitModel):
         kind, _, file = choice.partition(":")
         if kind == RECORDED and self._recording:
             if source := os.environ.get("COURSE_RECORD_FROM"):
-                return KERNEL.real_model(settings.checked_choice(source), self._recording)
+                source = settings.checked_choice(source)
+                return KERNEL.real_model(source, self._recording, self._plain)
             return KERNEL.replay(self._recording, self._delay, as_sonnet=True)
         if kind in (RECORDED, STAND_IN):
             return self._stand_in
         if kind == REPLAY:
             return KERNEL.replay(file, self._delay)
-        return KERNEL.real_model(choice, os.environ.get("COURSE_RECORD", "").strip())
+        return KERNEL.real_model(choice, os.environ.get("COURSE_RECORD", "").strip(), self._plain)
 
     async def answer(self, question: Question) -> Events:
         try:
@@ -173,12 +174,16 @@ class CourseModel(KitModel):
         return self._stand_in
 
 
-def course_model(delay: float = 0.0, *, recording: str | None = None) -> CourseModel:
+def course_model(
+    delay: float = 0.0, *, recording: str | None = None, plain: bool = False
+) -> CourseModel:
     """Whichever model is chosen at the time of each call. `delay` slows no real model.
 
     Until one is chosen, the stand-in answers, or the file of that name in data/recordings.
+    A real model is `kit.constrained` unless `plain`. A recording cannot tell the two apart, so
+    give a plain model's agents names of their own.
     """
-    return CourseModel(delay, recording)
+    return CourseModel(delay, recording, plain)
 
 
 def live_sample(what: str, run: Callable[[], Result], spend: bool = False) -> Result | None:

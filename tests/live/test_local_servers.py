@@ -3,11 +3,12 @@
 import os
 
 import pytest
+from strands import Agent
 from strands.models._provider_name import _model_key
 
 from helpers.errors import CourseError
 from helpers.kit import Meter, list_price
-from helpers.models import use_model
+from helpers.models import course_model, use_model
 from helpers.models.switch import KERNEL
 from tests.live.agents import Verdict, agent, ask, constrained, dollar_cap, ping, token_cap
 from tests.live.chat_server import PROVIDERS
@@ -124,6 +125,16 @@ def test_an_agent_with_other_tools_is_free_until_its_verdict_is_due(server, prov
     server.text = '{"breaking": true}'
     assert agent(tools=[ping])("Go.", structured_output_model=Verdict).structured_output.breaking
     assert len(server.requests[0]["tools"]) == 2 and schema_in(server.requests[1])
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_a_plain_model_is_only_offered_the_tool_and_leaves_the_others_held(server, provider):
+    use_model(f"{provider}:m")
+    server.text = '```json\n{"breaking": true}\n```'
+    plain = Agent(course_model(plain=True), structured_output_model=Verdict, callback_handler=None)
+    assert plain("Go.", limits={"structured_output_attempts": 1}).structured_output is None
+    assert not any({"format", "response_format"} & sent.keys() for sent in server.requests)
+    assert agent(structured_output_model=Verdict)("Go.").structured_output.breaking
 
 
 def schema_in(request):
