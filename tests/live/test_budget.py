@@ -1,4 +1,3 @@
-import importlib
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -146,12 +145,12 @@ def test_a_notebook_shows_the_cap_once_and_set_up_does_not_reset_it(bedrock):
     assert "This cell: 1 model call" in printed(cells[5]) and len(bedrock.billed) == 2
 
 
-@pytest.mark.parametrize("pattern", ["workflow", "graph", "swarm", "nested", "as_tools"])
+@pytest.mark.parametrize("pattern", ["Workflow", "Graph", "Swarm", "nested", "agents as tools"])
 @pytest.mark.parametrize("cap", [0, 0.001])
 def test_no_pipeline_hangs_or_hides_the_cap(bedrock, pattern, cap):
     bedrock.rule = stand_in_reply
     set_budget(cap)
-    pipeline = importlib.import_module(f"helpers.releases.{pattern}")
+    pipeline = contest.SHAPES[pattern]
     with Meter() as meter, pytest.raises(CourseError):
         pipeline.write_notes(sample(next(iter(SAMPLES))), course_model())
     assert "spending cap" in str(meter.problems[0]) and len(bedrock.billed) == (cap > 0)
