@@ -111,7 +111,7 @@ def alerts_when_needed(add_alert: Callable[[GraphBuilder], object]) -> None:
         add_alert(builder)
         expect("alert" in builder.nodes, "there is no node called alert.")
         path = _path_on(name, builder)
-        _expect_runs("alert", expected(name).security, name, path)
+        _expect_runs("alert", bool(expected(name).security), name, path)
         expect("alert" not in path[:-1], "alert does not wait for the notes.")
 
 

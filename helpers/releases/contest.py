@@ -1,4 +1,4 @@
-"""Lesson 06's manager, and its contest: five shapes with the same releases, meter and score."""
+"""Lesson 06's manager, and its contest: every shape with the same releases, meter and score."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
@@ -13,13 +13,15 @@ from helpers.errors import CourseError
 from helpers.kit import CapReached, Meter, Request, Stopped
 from helpers.models import Timing
 from helpers.releases import graph, roles, swarm, workflow
-from helpers.releases.drafts import PipelineRun
+from helpers.releases.drafts import PipelineRun, accepted, notes_by_rule
 from helpers.releases.git import Release
 from helpers.releases.prompt import task_for
-from helpers.releases.samples import SAMPLES, Expected, expected, sample, score
+from helpers.releases.samples import SAMPLES, UNMARKED, Expected, expected, sample, score
 
 if TYPE_CHECKING:
     import pandas as pd
+
+FALLBACK = "The models wrote no usable notes, so these come from rules alone."
 
 
 def briefed(specialist: Agent, task: str) -> AgentTool:
@@ -48,21 +50,33 @@ def write_managed_notes(release: Release, model: Model) -> PipelineRun:
     task = task_for(release)
     tools = [briefed(make(model), task) for make in (graph.changelog, graph.migration_guide)]
     manager = manager_of(tools, model)
-    try:
-        result = manager(task, limits=graph.LIMITS)
-    except (CourseError, Stopped, CapReached):
-        raise
-    except Exception as error:
-        raise CourseError(f"The manager wrote no notes: {error}") from error
+    reply = _reply_of(manager, task)
     consulted = Request(roles.MANAGER, manager.messages).tool_results
     last_answers = {answer.call.name: answer for answer in consulted}
     problems = [f"{name}: {answer.text}" for name, answer in last_answers.items() if answer.failed]
-    if result.stop_reason != "end_turn":
-        problems.append(f"it stopped with {result.stop_reason}")
+    if not consulted:
+        problems.append("it called nobody")
     if problems:
         raise CourseError(f"The manager wrote no complete notes: {'; '.join(problems)}")
     path = ("manager", *(answer.call.name for answer in consulted))
-    return PipelineRun(str(result).strip(), path)
+    return accepted(reply, path, release)
+
+
+def write_alone(release: Release, model: Model) -> PipelineRun:
+    writer = Agent(name="writer", model=model, system_prompt=roles.ONE_AGENT, callback_handler=None)
+    return accepted(_reply_of(writer, task_for(release)), ["writer"], release)
+
+
+def _reply_of(agent: Agent, task: str) -> str:
+    try:
+        result = agent(task, limits=graph.LIMITS)
+    except (CourseError, Stopped, CapReached):
+        raise
+    except Exception as error:
+        raise CourseError(f"The {agent.name} wrote no notes: {error}") from error
+    if result.stop_reason != "end_turn":
+        raise CourseError(f"The {agent.name} wrote no notes: it stopped with {result.stop_reason}")
+    return str(result).strip()
 
 
 @dataclass(frozen=True)
@@ -70,8 +84,17 @@ class Shape:
     write_notes: Callable[[Release, Model], PipelineRun]
     side_by_side: Collection[str] = ()  # Agents that do not wait for each other.
 
+    def run(self, release: Release, model: Model) -> PipelineRun:
+        """The shape's own notes, or else the rules', which say that they are a fallback."""
+        try:
+            return self.write_notes(release, model)
+        except CourseError as failure:
+            return PipelineRun(f"{FALLBACK}\n\n{notes_by_rule(release)}", (), str(failure))
+
 
 SHAPES = {
+    "no model": Shape(lambda release, model: PipelineRun(notes_by_rule(release), ("rules",))),
+    "one agent": Shape(write_alone),
     "Workflow": Shape(workflow.write_notes, ("extract_changes", "link_issues")),
     "Graph": Shape(graph.write_notes, ("changelog", "migration_guide")),
     "Swarm": Shape(swarm.write_notes),
@@ -89,14 +112,10 @@ def path_text(path: Iterable[str], side_by_side: Collection[str] = ()) -> str:
 
 
 def _row_for(shape: Shape, release: Release, answers: Expected, model: Model) -> dict[str, Any]:
-    """One run. One that fails keeps its bill, and scores nothing."""
-    run, error = PipelineRun("", ()), ""
+    """One run. One that fails keeps its bill, and its fallback's marks are not its own."""
     with Meter() as meter:
-        try:
-            run = shape.write_notes(release, model)
-        except CourseError as failure:
-            error = str(failure)
-    marks = score(run.markdown, release, answers)
+        run = shape.run(release, model)
+    marks = score("" if run.failure else run.markdown, release, answers)
     return {
         "calls": len(meter.calls),
         "tokens": meter.tokens,
@@ -105,13 +124,14 @@ def _row_for(shape: Shape, release: Release, answers: Expected, model: Model) ->
         "path": path_text(run.path, shape.side_by_side),
         **asdict(marks),
         "score": marks.total,
-        "error": error,
+        "with_fallback": score(run.markdown, release, answers).total,
+        "error": run.failure,
     }
 
 
 def samples(*names: str) -> dict[str, tuple[Release, Expected]]:
     """The named sample releases, or all of them, each with its answers."""
-    return {name: (sample(name), expected(name)) for name in names or SAMPLES}
+    return {name: (sample(name), expected(name)) for name in names or (*SAMPLES, UNMARKED)}
 
 
 def run_contest(
@@ -132,10 +152,9 @@ def run_contest(
 def standings(runs: "pd.DataFrame") -> "pd.DataFrame":
     """Each shape's mean run, the number of different paths it took, and how often it failed."""
     by_shape = runs.groupby("shape", sort=False)
-    means = by_shape[["calls", "tokens", "usd", "simulated_seconds", "score"]].mean()
-    return means.round(
-        {"calls": 2, "tokens": 0, "usd": 4, "simulated_seconds": 1, "score": 2}
-    ).assign(
+    digits = dict(calls=2, tokens=0, usd=4, simulated_seconds=1, score=2, with_fallback=2)
+    means = by_shape[[*digits]].mean().round(digits)
+    return means.assign(
         tokens=lambda table: table.tokens.astype(int),
         paths=by_shape.path.agg(lambda paths: len({*paths} - {""})),
         failed=by_shape.error.agg(lambda errors: sum(map(bool, errors))),

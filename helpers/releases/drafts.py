@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from helpers.errors import CourseError
 from helpers.releases.evidence import Evidence, examine
 from helpers.releases.git import Release
-from helpers.releases.identifiers import Known
+from helpers.releases.identifiers import Known, references_in
 from helpers.releases.markdown import (
     BREAKING,
     MIGRATION,
@@ -15,9 +16,12 @@ from helpers.releases.markdown import (
     SECURITY,
     announced,
     bullet,
+    escape,
+    section_named,
     sections,
     unescape,
 )
+from helpers.releases.prompt import commits_in, to_prompt
 
 Draft = dict[str, list[str]]  # The lines under each heading.
 
@@ -31,6 +35,7 @@ class PipelineRun:
 
     markdown: str
     path: tuple[str, ...]  # The nodes that ran, in order.
+    failure: str = ""  # Why the models wrote no notes, if these are a fallback.
 
 
 def draft_of(evidence: Evidence, remote: str | None) -> Draft:
@@ -56,6 +61,24 @@ def with_denials(draft: Draft) -> Draft:
 def as_markdown(draft: Draft) -> str:
     headings = dict.fromkeys([*SECTIONS, *draft])
     return "\n\n".join(f"## {h}\n\n" + "\n".join(draft[h]) for h in headings if draft.get(h))
+
+
+def notes_by_rule(release: Release) -> str:
+    draft = with_denials(draft_of(examine(release.commits), release.remote))
+    return f"# {escape(release.title)}\n\n{as_markdown(draft)}"
+
+
+def accepted(reply: str, path: Iterable[str], release: Release) -> PipelineRun:
+    """A pipeline's last reply, if it is notes on this release. They may still be poor ones."""
+    found = sections(unescape(reply))
+    listed = "\n".join(line for head in found if section_named(head) for line in found[head])
+    shown = examine(commits_in(to_prompt(release))).changes  # A model is told no more than this.
+    references = {*references_in(listed)}
+    cites = any(c.id in listed or references.intersection(c.references) for c in shown)
+    if not listed or (shown and not cites):
+        lacks = "cites none of the release's changes" if listed else "has none of their sections"
+        raise CourseError(f"The last reply is not release notes: it {lacks}.")
+    return PipelineRun(reply, tuple(path))
 
 
 def assemble(passages: Iterable[str]) -> Draft:

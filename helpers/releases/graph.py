@@ -14,7 +14,7 @@ from helpers.errors import CourseError
 from helpers.kit import CapReached, CodeNode, Stopped, reply_of, task_of, verdict_of, why_stopped
 from helpers.models.settings import TIMEOUT_SECONDS
 from helpers.releases import roles
-from helpers.releases.drafts import PipelineRun, problems_in
+from helpers.releases.drafts import PipelineRun, accepted, problems_in
 from helpers.releases.git import Release
 from helpers.releases.prompt import release_in, task_for
 
@@ -124,5 +124,5 @@ def notes_from(graph: Graph, release: Release) -> PipelineRun:
         if "fact_check" in result.results and not graph.state.failed_nodes:
             reason += f". The last check found:\n{reply_of(result, 'fact_check')}"
         raise CourseError(f"The graph wrote no usable notes: {reason}")
-    path = tuple(node.node_id for node in result.execution_order)
-    return PipelineRun(reply_of(result, "editor"), path)
+    path = (node.node_id for node in result.execution_order)
+    return accepted(reply_of(result, "editor"), path, release)

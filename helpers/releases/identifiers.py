@@ -20,6 +20,7 @@ REFERENCE = re.compile(
 URL = re.compile(r"(?i:(?:https?|ftp)://|www\.)[^\s<>\"`)\]]*[^\s<>\"`)\].,;:!?'*]")
 # A hash needs a digit and a letter here, or "defaced" and "1000000" would be hashes.
 HASH = re.compile(r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,64}\b", re.ASCII)
+_PAGE = re.compile(r"(?P<project>.+?)(?:/-)?/(?:commits?/(?P<hash>\w+)|pulls?/(?P<number>\d+))")
 _NOT_PROSE = re.compile(rf"`[^`\n]+`|{URL.pattern}")
 
 # Only the host and the path are kept, so a user name, password or token never reaches the notes.
@@ -93,13 +94,24 @@ class Known:
     def invented(self, text: str) -> list[str]:
         """The ids and links in `text` that the history lacks."""
         named = [*URL.findall(text), *advisories_in(text), *references_in(text.replace("`", " "))]
-        unknown = [each for each in named if each not in self._names and not self._quotes(each)]
+        unknown = [
+            each
+            for each in named
+            if not (each in self._names or self._is_page(each) or self._quotes(each))
+        ]
         unknown += [
             each
             for each in HASH.findall(URL.sub(" ", text))
             if each not in self._hashes and not self._quotes(each)
         ]
         return list(dict.fromkeys(unknown))
+
+    def _is_page(self, link: str) -> bool:
+        """Whether it leads to one of the history's commits or pull requests on the remote."""
+        page = _PAGE.fullmatch(link)
+        if not page or page["project"] != self._release.remote:
+            return False
+        return page["hash"] in self._hashes or f"#{page['number']}" in self._names
 
     def _quotes(self, name: str) -> bool:
         """Whether a message holds it, run together with other words. #12 is not in #123."""

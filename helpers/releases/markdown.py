@@ -23,9 +23,11 @@ _SPECIAL = re.compile(
 )
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_HEADING = re.compile(r"\s*(?:#{1,6} +(.+?)[ #:]*|\*\*([^*]+?):?\*\*:?\s*)")
+_HEADING = re.compile(r"\s*(?:(#{1,6}) +(.+?)[ #:]*|\*\*([^*]+?):?\*\*:?\s*)")
 _DENIAL = re.compile(
-    r"\W*(?:no(?! longer)|none|nothing|n/a|there (?:are|is|were) no)\b", re.IGNORECASE
+    r"\W*(?:no(?! longer)|none|nothing|n/a|there (?:are|is|were) no"
+    r"|(?:the )?commit(?:s| messages) (?:\w+ no|do not))\b",
+    re.IGNORECASE,
 )
 _CITATION = re.compile(r"\b[0-9a-f]{7,64}\)")
 
@@ -72,14 +74,23 @@ def bullet(
 
 
 def sections(markdown: str) -> dict[str, list[str]]:
-    """The lines under each heading, without the blank ones. Lines above the first go under ""."""
+    """The lines under each heading, without the blank ones. Lines above the first go under "".
+
+    A subheading of one of `SECTIONS` is one of its lines, unless it raises a flag of its own.
+    """
     found: dict[str, list[str]] = {}
-    heading = ""
+    heading, level = "", 0
     for line in markdown.splitlines():
         if match := _HEADING.fullmatch(line):
-            heading = match[1] or match[2]
-            found.setdefault(heading, [])
-        elif line.strip():
+            words = match[2] or match[3]
+            named = section_named(words)
+            depth = len(match[1]) if match[1] else 2 if named else 7  # Bold text has no level.
+            is_inside = 1 < level < depth and section_named(heading)
+            if not is_inside or named in (BREAKING, MIGRATION, SECURITY):
+                heading, level = words, depth
+                found.setdefault(heading, [])
+                continue
+        if line.strip():
             found.setdefault(heading, []).append(line)
     return found
 

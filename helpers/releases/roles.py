@@ -71,6 +71,11 @@ EDITOR = (
 )
 
 # Lesson 06
+ONE_AGENT = (
+    f"You write a release's notes by yourself. Start with '# ' and its title. Use {_HEADINGS}, and "
+    "say under '## Migration guide' what users must do about any breaking change. "
+    f"{_BULLETS} Link references if the remote is given. {_SKIP} {_BREAKS} {_UNSURE} {_DATA}"
+)
 IN_A_STAGE = (
     "The editor is outside your team and reads your reply. Always write your part in your reply, "
     "before any handoff, and where you would hand off to the editor, just stop."

@@ -1,4 +1,4 @@
-"""Four releases of lanternfish, a made-up HTTP client, and a score for notes about them.
+"""Releases of lanternfish, a made-up HTTP client, and a score for notes about them.
 
 The score compares notes with answers that no model is shown.
 """
@@ -15,6 +15,7 @@ from helpers.releases.markdown import BREAKING, SECURITY, announced, unescape
 from helpers.releases.prompt import release_in
 
 SAMPLES = ("bugfix", "breaking", "security", "both")
+UNMARKED = "unmarked"  # The rules get those four right. This one's flags take a reader.
 
 Mentions = Sequence[str]  # Any one of these shows that the notes mention a change.
 
@@ -23,7 +24,7 @@ Mentions = Sequence[str]  # Any one of these shows that the notes mention a chan
 class Expected:
     changes: Sequence[Mentions] = ()
     breaking: Sequence[Mentions] = ()
-    security: bool = False
+    security: Sequence[Mentions] = ()
     advisories: Sequence[str] = ()
     reverted: Sequence[Mentions] = ()
 
@@ -43,8 +44,8 @@ class Score:
 
 
 def sample(name: str = "both") -> Release:
-    if name not in SAMPLES:
-        raise CourseError(f"There is no sample release {name!r}. Choose from {', '.join(SAMPLES)}.")
+    if name not in (names := (*SAMPLES, UNMARKED)):
+        raise CourseError(f"There is no sample release {name!r}. Choose from {', '.join(names)}.")
     file = DATA / "releases" / f"{name}.txt"
     release = release_in(file.read_text(encoding="utf-8-sig"))
     if release is None:
@@ -59,14 +60,14 @@ def expected(name: str) -> Expected:
 
 def score(notes: str, release: Release, answers: Expected) -> Score:
     text = unescape(notes)
-    breaking, security = announced(text, BREAKING), announced(text, SECURITY)
     covered = [_mentions(text, change) for change in answers.changes]
     reverted = [f"reverted: {change[0]}" for change in answers.reverted if _mentions(text, change)]
     return Score(
         covered=sum(covered) / len(covered) if covered else float(bool(text.strip())),
-        breaking=bool(breaking) == bool(answers.breaking)
-        and all(_mentions(breaking, change) for change in answers.breaking),
-        security=bool(security) == answers.security
+        breaking=_flags_just(
+            answers.breaking, _flagged(text, BREAKING, "breaking change"), release
+        ),
+        security=_flags_just(answers.security, _flagged(text, SECURITY, "security fix"), release)
         and all(_mentions(text, [advisory]) for advisory in answers.advisories),
         invented=(*Known(release).invented(text), *reverted),
     )
@@ -74,6 +75,20 @@ def score(notes: str, release: Release, answers: Expected) -> Score:
 
 def score_sample(notes: str, name: str) -> Score:
     return score(notes, sample(name), expected(name))
+
+
+def _flagged(notes: str, heading: str, what: str) -> str:
+    """Also what the capstone's judge has flagged, which stands under another heading."""
+    judged = (line for line in notes.splitlines() if f". May be a {what}." in line)
+    return "\n".join([announced(notes, heading), *judged]).strip()
+
+
+def _flags_just(changes: Sequence[Mentions], flagged: str, release: Release) -> bool:
+    """All of these changes, and no other commit."""
+    if not changes:
+        return not flagged
+    others = {commit.id for commit in release.commits}.difference(*changes)
+    return all(_mentions(flagged, each) for each in changes) and not _mentions(flagged, [*others])
 
 
 def _mentions(text: str, change: Mentions) -> bool:

@@ -7,7 +7,14 @@ from dataclasses import replace
 from helpers.kit import Answer, Reply, Request, ToolCall
 from helpers.models import Rules
 from helpers.releases.capstone import entries_in
-from helpers.releases.drafts import Draft, as_markdown, assemble, draft_of, with_denials
+from helpers.releases.drafts import (
+    Draft,
+    as_markdown,
+    assemble,
+    draft_of,
+    notes_by_rule,
+    with_denials,
+)
 from helpers.releases.evidence import Evidence, examine
 from helpers.releases.git import Release
 from helpers.releases.markdown import (
@@ -223,6 +230,12 @@ def guide(request: Request) -> str:
     # A body of bullets lists a branch's steps, which is no advice.
     lines = [f"{key} {detail}" for key, _, detail in _entries(request) if detail[:1] not in "*"]
     return "\n".join(lines) or "None of them says what to do."
+
+
+@RULES.role(r"You write a release's notes by yourself")
+def one_agent(request: Request) -> str:
+    release = release_in(request.prompt)
+    return notes_by_rule(release) if release else NO_COMMITS
 
 
 @RULES.role(r"You manage the writing of release notes")

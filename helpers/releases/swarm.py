@@ -9,7 +9,7 @@ from strands.multiagent.graph import Graph
 from helpers.errors import CourseError
 from helpers.kit import CapReached, CodeNode, Stopped, reply_of, why_stopped
 from helpers.releases import roles
-from helpers.releases.drafts import PipelineRun
+from helpers.releases.drafts import PipelineRun, accepted
 from helpers.releases.git import Release
 from helpers.releases.graph import LIMITS, editor, fact_check, has_problems, notes_from, seconds_for
 from helpers.releases.prompt import task_for
@@ -67,7 +67,7 @@ def write_notes(release: Release, model: Model) -> PipelineRun:
     if path[-1] != "editor":
         reason = f"{path[-1]} finished without handing off to the editor"
         raise CourseError(f"The swarm wrote no notes: {reason}")
-    return PipelineRun(reply_of(result, "editor"), path)
+    return accepted(reply_of(result, "editor"), path, release)
 
 
 def _raise_if_refused(swarm: Swarm) -> None:

@@ -19,17 +19,19 @@ from unittest import mock
 
 from strands import Agent
 from strands.handlers import null_callback_handler
+from strands.hooks import BeforeModelCallEvent
 from strands.models import Model
 
 from helpers.errors import CourseError
 from helpers.releases import roles
-from helpers.releases.drafts import PipelineRun
+from helpers.releases.drafts import PipelineRun, accepted
 from helpers.releases.git import Release
 from helpers.releases.prompt import to_prompt
 
 Task = dict[str, Any]
 ToolAnswer = dict[str, Any]
 
+MOST_TURNS = 12
 _changing_environment = threading.Lock()
 
 
@@ -61,7 +63,7 @@ def write_notes(release: Release, model: Model) -> PipelineRun:
     for action in ("create", "start"):
         agent.tool.workflow(action=action, workflow_id="notes", tasks=tasks)
     notes = workflows.reply("notes", "format_notes")
-    return PipelineRun(notes, tuple(each["task_id"] for each in tasks))
+    return accepted(notes, (each["task_id"] for each in tasks), release)
 
 
 def load_tool(folder: str, sleeps: bool) -> Any:
@@ -160,9 +162,15 @@ def _guarded(shipped: Any, workflows: Workflows) -> type:
                 raise ValueError("its agent cannot be built. Check its system_prompt and tools.")
             agent.name = task["task_id"]  # For the meter.
             agent.callback_handler = null_callback_handler  # The original prints every reply.
+            agent.add_hook(_limit_turns)  # The original passes its tasks no limits.
             return agent
 
     return GuardedManager
+
+
+def _limit_turns(event: BeforeModelCallEvent) -> None:
+    if event.agent.event_loop_metrics.cycle_count > MOST_TURNS:
+        raise RuntimeError(f"its model still called tools after {MOST_TURNS} turns.")
 
 
 def _refusal_of(tasks: list[Task]) -> ToolAnswer | None:

@@ -4,20 +4,26 @@ import asyncio
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from helpers.errors import CourseError
-from helpers.kit import CapReached, Meter, ToolCall, scripted
+from helpers.kit import CapReached, Meter, Reply, ToolCall, scripted
+from helpers.kit.events import blocks_of, to_events
 from helpers.kit.scripts import RuleModel
 from helpers.models import Timing, stand_in, stand_in_reply
-from helpers.releases import roles, sample, sections
+from helpers.releases import problems_in, publishing, roles, sample, sections
 from helpers.releases.contest import (
+    FALLBACK,
     SHAPES,
+    Shape,
     path_text,
     run_contest,
     samples,
     standings,
     write_managed_notes,
 )
+from helpers.releases.drafts import notes_by_rule
 from helpers.releases.markdown import MIGRATION
 
 pytestmark = pytest.mark.filterwarnings("ignore:workflow is deprecated")
@@ -39,12 +45,13 @@ def down_for(role):
     return stand_in(rule)
 
 
-def test_every_shape_gets_full_marks_and_the_rows_add_up_to_the_bill():
+def test_no_shape_loses_what_the_rules_find_and_the_rows_add_up_to_the_bill():
     with Meter() as meter:
         runs = run_contest(samples(), stand_in())
     table = standings(runs)
-    assert (table.score == 1).all()
-    assert table.paths.tolist() == [1, 2, 4, 4, 2]
+    assert runs.score.tolist() == [1, 1, 1, 1, 0.5] * len(SHAPES)
+    assert table.paths.tolist() == [1, 1, 1, 2, 4, 4, 2]
+    assert table.calls["no model"] == 0
     assert (runs.calls.sum(), runs.tokens.sum()) == (len(meter.calls), meter.tokens)
     assert runs.usd.sum() == pytest.approx(meter.usd)
 
@@ -107,12 +114,96 @@ def test_a_failed_run_keeps_its_bill_and_scores_nothing():
     runs = run_contest(samples("both"), down_for(roles.SECURITY_ANALYST), shapes)
     assert "the model is down" in runs.error[0]
     assert runs.tokens[0] > 0
-    assert standings(runs).loc["nested", ["score", "paths", "failed"]].tolist() == [0, 0, 1]
+    row = standings(runs).loc["nested"]
+    assert row[["score", "with_fallback", "paths", "failed"]].tolist() == [0, 1, 0, 1]
 
 
-def test_a_model_that_only_rambles_ends_every_shape_without_full_marks():
-    runs = run_contest(samples("both"), scripted("Well, releases are nice."))
-    assert runs.score.tolist() == [0] * len(SHAPES)
+BREAKS = "- get() raises StatusError (8e4b1d7)\n- elapsed is a timedelta (9f30c84)"
+READ_WELL = f"""## Breaking changes\n{BREAKS}\n## Security\n- Refuse header injection (d17a63e)
+## Other changes\n- Add head() (52c9fa0)\n- Decode gzip once (4ab7e52)"""
+WITH_MODELS = {name: shape for name, shape in SHAPES.items() if name != "no model"}
+
+
+def good_reader(request):
+    """Takes the stand-in's turns, with the right answers for the sample `unmarked`."""
+    if request.tool("Judgement"):
+        flags = {"breaking": ["8e4b1d7", "9f30c84"], "security": ["d17a63e"]}
+        return ToolCall("Judgement", {"ordinary": ["52c9fa0", "4ab7e52"], **flags})
+    last = roles.EDITOR, roles.ONE_AGENT, *[roles.MANAGER] * bool(request.tool_results)
+    return READ_WELL if request.system in last else stand_in_reply(request)
+
+
+def test_a_model_that_does_the_job_beats_the_rules_and_nonsense_does_not():
+    shapes = SHAPES | {"capstone": Shape(publishing.write_notes)}
+    good, banana = (
+        run_contest(samples("unmarked"), model, shapes).set_index("shape")
+        for model in (stand_in(good_reader), scripted("banana"))
+    )
+    assert good.score.to_dict() == dict.fromkeys(shapes, 1) | {"no model": 0.5}
+    assert banana.score.to_dict() == dict.fromkeys(shapes, 0) | {"no model": 0.5, "capstone": 0.5}
+    assert (banana.with_fallback == 0.5).all()
+    assert [*banana.index[banana.error != ""]] == [*WITH_MODELS]
+
+
+def forgets_its_tools(request):
+    return "## Fixes\n- Fix Range requests (7b4da28)"
+
+
+def is_cut(request):
+    return "## Fixes\n- Fix Range requests (7b4da28)\n- CUT"
+
+
+class Erratic(RuleModel):
+    """Each agent behaves in the way that it was dealt when it first spoke."""
+
+    def __init__(self, ways):
+        super().__init__(stand_in_reply)
+        self.ways, self.dealt = ways, {}
+
+    async def _events(self, question):
+        request = question.request
+        way = self.dealt.setdefault(question.asker, self.ways[len(self.dealt) % len(self.ways)])
+        reply = way(request) if callable(way) else way
+        blocks = blocks_of(Reply.of(reply), request.replies_so_far)
+        usage = {"inputTokens": 1, "outputTokens": 1, "totalTokens": 2}
+        for event in to_events(blocks, usage, "max_tokens" if way is is_cut else None):
+            yield event
+
+
+WAYS = [
+    *(stand_in_reply, forgets_its_tools, is_cut, "banana", "", "## Fixes\n- banana"),
+    ToolCall("no_such_tool"),
+    ToolCall("handoff_to_agent", {"agent_name": "nobody", "message": ""}),
+    lambda request: request.prompt,
+]
+
+
+@pytest.mark.parametrize("name", WITH_MODELS)
+def test_every_shape_ends_with_notes_or_says_that_it_fell_back(name):
+    release = sample("both")
+
+    @settings(max_examples=25)
+    @given(st.lists(st.just(stand_in_reply) | st.sampled_from(WAYS), min_size=1, max_size=4))
+    def holds(ways):
+        run = SHAPES[name].run(release, Erratic(ways))
+        assert "CUT" not in run.markdown
+        assert any(commit.id in run.markdown for commit in release.commits)
+        assert run.markdown.startswith(FALLBACK) == bool(run.failure)
+        assert not run.failure or run.markdown.endswith(notes_by_rule(release))
+
+    holds()
+
+
+@pytest.mark.parametrize("way", WAYS[2:])
+@pytest.mark.parametrize("pattern", ["workflow", "graph", "swarm"])
+def test_the_notes_command_says_when_a_pattern_has_fallen_back(pattern, way):
+    notes = publishing.release_notes(sample("both"), Erratic([way]), pattern)
+    assert notes.stopped
+    assert not problems_in(notes.markdown, sample("both"))
+
+
+def test_a_manager_who_calls_nobody_has_failed():
+    assert "called nobody" in SHAPES["agents as tools"].run(sample(), Erratic(WAYS[1:2])).failure
 
 
 def test_the_manager_cannot_pass_off_notes_with_a_part_missing():

@@ -112,6 +112,41 @@ def test_each_flaw_costs_its_own_part_of_the_score(old, new, loss):
     assert score_sample(re.sub(old, new, notes), "both") == replace(perfect, **loss)
 
 
+PROJECT = "https://git.example.com/lanternfish/lanternfish"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("bugfix", "No evidence of a.*", "The commit messages hold no evidence of one."),
+        ("bugfix", "No evidence of a.*", "- The commit messages do not contain any evidence."),
+        ("both", "7b4da28", f"[7b4da28]({PROJECT}/commit/7b4da28)"),
+        ("both", "/issues/231", "/pull/231"),
+        ("both", "(## Breaking changes|## Security)", r"\1\n### Client"),
+        ("both", "(## Breaking changes|## Security)", r"\1\n### Other fixes"),
+        ("both", "(## Breaking changes|## Security)", r"\1\n**Client:**"),
+        ("both", "## Security", "### Security"),
+        ("both", "(?m)^## (.*)", r"**\1**"),
+    ],
+)
+def test_another_way_to_say_the_same_costs_nothing(name, old, new):
+    notes, changed = re.subn(old, new, release_notes(sample(name), stand_in()).markdown)
+    assert changed and score_sample(notes, name).total == 1
+
+
+@pytest.mark.parametrize(
+    "link", [f"{PROJECT}/commit/fed1234", f"{PROJECT}/pull/23", f"{PROJECT}s/commit/7b4da28"]
+)
+def test_a_link_to_another_commit_or_project_is_invented(link):
+    assert score_sample(f"- [a]({link})", "both").invented == (link,)
+
+
+def test_flagging_every_change_earns_no_flag():
+    every = "\n".join(f"- {commit.id}" for commit in sample("unmarked").commits)
+    marks = score_sample(f"## Breaking changes\n{every}\n## Security\n{every}", "unmarked")
+    assert (marks.covered, marks.breaking, marks.security) == (1, False, False)
+
+
 def test_a_false_alarm_costs_and_silence_earns_nothing():
     assert score_sample("**Breaking changes:**\nNone.\n\n## Fixes\n- max-age", "bugfix").breaking
     assert not score_sample("## Breaking changes\n- max-age", "bugfix").breaking

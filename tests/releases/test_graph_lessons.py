@@ -218,6 +218,7 @@ def test_what_lesson_02_concludes():
     assert rounds[0] < rounds[1] < rounds[2]
     guides = re.findall(r"(\w+) +No edge left to follow +(\w+) +1 +1\.0", stored(GRAPH, REPORT))
     assert guides == [(name, str(name in ("breaking", "both"))) for name in releases.SAMPLES]
+    assert re.search(r"unmarked +No edge left to follow +False +1 +0\.5", stored(GRAPH, REPORT))
 
 
 def test_what_lesson_03_concludes():

@@ -123,6 +123,12 @@ def test_a_failed_call_ends_the_run_with_its_message(pattern, role, error):
         pattern.write_notes(sample("both"), with_role(role, error("the cause")))
 
 
+def test_workflow_stops_a_task_that_calls_tools_for_ever():
+    with Meter() as meter, pytest.raises(CourseError, match="still called tools"):
+        workflow.write_notes(sample(), with_role(roles.SUMMARISE, lambda request: ToolCall("x")))
+    assert len(meter.of("summarise")) == workflow.MOST_TURNS
+
+
 def test_graph_lets_the_learners_own_cap_through():
     with Meter(cap_usd=0.001), pytest.raises(CapReached):
         graph.write_notes(sample("both"), stand_in())

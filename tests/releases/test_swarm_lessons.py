@@ -138,13 +138,17 @@ def test_after_a_crash_only_the_nested_shape_pays_for_its_first_agent_again():
 
 def test_what_the_prose_reads_from_the_contest():
     lesson = after(CHOOSING)
-    tokens, usd, seconds = (
+    tokens, usd, seconds, score = (
         lesson.runs.pivot(index="shape", columns="release", values=column)
-        for column in ("tokens", "usd", "simulated_seconds")
+        for column in ("tokens", "usd", "simulated_seconds", "score")
     )
+    alone = usd.loc["one agent"].mean()
+    tokens, usd, seconds = (each.drop(["no model", "one agent"]) for each in (tokens, usd, seconds))
     means = usd.mean(axis=1)
     by_release, by_shape = usd.max(axis=1) - usd.min(axis=1), usd.max() - usd.min()
-    assert (lesson.runs.score == 1).all()
+    assert (score == score.loc["no model"]).all(axis=None)
+    assert [*score.columns[score.loc["no model"] < 1]] == ["unmarked"]
+    assert alone < means.min() / 2
     assert means.max() < 1.25 * means.min()
     assert by_release.min() > by_shape.max()
     assert tokens.mean(axis=1).idxmin() == "Workflow" != means.idxmin()
