@@ -72,7 +72,7 @@ def edits_of(source, names):
         text = "" if id(node) in inside_fstrings | shown else _text_of(node, names)
         if text.startswith("You "):
             yield f"reword {text[:30]!r}", _replaced(tree, place, repr(OWN_ROLE))
-        elif text.endswith("?") and " " in text:
+        elif text.endswith("?") and " " in text and not text.endswith(" ?"):  # Not SQL.
             yield f"reword {text[:30]!r}", _replaced(tree, place, repr(OWN_WORDS + text))
         elif _adds_an_edge(node):
             yield f"drop {ast.unparse(node)[:50]}", _replaced(tree, place, "pass")
