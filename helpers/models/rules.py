@@ -13,6 +13,7 @@ from helpers.kit.scripts import RuleModel
 
 # The modules that hold a `RULES` table. Each is imported only if those before it have no rule.
 RULE_BOOKS = (
+    "helpers.production.stand_in",
     "helpers.releases.stand_in",
     "helpers.releases.desk",
     "helpers.inbox.stand_in",
