@@ -1,19 +1,19 @@
 """Many games of one design, and what they show, with 95% intervals."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from math import fsum, isnan, nan, sqrt
 from typing import NamedTuple
 
 from helpers.errors import CourseError
 from helpers.horcrux.designs import Charge, Design, design_of
-from helpers.horcrux.game import TURNS
 from helpers.horcrux.match import GameOutcome, Match
 from helpers.horcrux.stand_in import DEFAULT_PLAYER, Player
 from helpers.kit import Meter
-from helpers.models import STAND_IN, Timing, course_model, using
+from helpers.models import Timing, course_model, using
 from helpers.models.settings import RECORDED
 from helpers.models.switch import KERNEL
 
@@ -159,18 +159,25 @@ def _play(design: Design, player: Player, seeds: Iterable[int]) -> list[GameOutc
     return [Match(design, seed, player=player).play().outcome() for seed in seeds]
 
 
-def recorded_games(rung: str, games: int, turns: int = TURNS) -> Results:
+def recorded_games(rung: str, games: int) -> Results:
     """Replay a real model's games from seed 0 on, whichever model is chosen."""
-    design, model, outcomes = design_of(rung), course_model(recording=f"horcrux_{rung}"), []
-    if games < 1 or turns < 1:
-        raise CourseError("Ask for at least one game, and at least one turn.")
-    KERNEL.new_cell()  # Games repeat some requests, and each repeat has its own reply.
-    with using(RECORDED), Meter(apart=True):
-        for seed in range(games):
-            match = Match(design, seed, model)
-            while not match.game.over and match.game.turn <= turns:
-                match.step()
-                if any(charge.basis.startswith(STAND_IN) for charge in match.charges):
-                    raise CourseError(f"The recording of {rung!r} ends during game {seed + 1}.")
-            outcomes.append(match.outcome())
+    if games < 1:
+        raise CourseError("Ask for at least one game.")
+    outcomes = list(islice(whole_games(rung), games))
+    if len(outcomes) < games:
+        raise CourseError(f"The recording of {rung!r} has {len(outcomes)} whole games.")
     return Results(outcomes)
+
+
+def whole_games(rung: str) -> Iterator[GameOutcome]:
+    """Up to the first game that the stand-in would have to finish."""
+    design, model = design_of(rung), course_model(recording=f"horcrux_{rung}")
+    KERNEL.new_cell()  # Games repeat some requests, and each repeat has its own reply.
+    for seed in range(MOST_GAMES):
+        with using(RECORDED), Meter(apart=True) as meter:
+            match = Match(design, seed, model)
+            while not match.game.over:
+                match.step()
+                if any(call.simulated for call in meter.calls):
+                    return
+        yield match.outcome()

@@ -79,8 +79,16 @@ def test_recorded_games_are_a_real_models_whichever_is_chosen():
 
 
 def test_the_stand_in_never_finishes_a_recorded_game():
-    with pytest.raises(CourseError, match="recording of 'best' ends during game"):
-        recorded_games("best", 1000)
+    with pytest.raises(CourseError, match="recording of 'best' has 30 whole games"):
+        recorded_games("best", 31)
+
+
+def test_the_real_games_bear_out_lesson_11_and_the_readme():
+    real = recorded_games("best", 30)
+    stand_in, no_model = (tournament(design, range(30)) for design in (BEST, NO_MODEL))
+    assert (sum(real.wins), sum(no_model.wins), real.rejected.value) == (19, 28, 0)
+    assert real.gain_over(no_model).high < 0 < real.gain_over(stand_in).high
+    assert real.usd.value == pytest.approx(stand_in.usd.value, rel=0.05)
 
 
 def test_the_tracker_is_calibrated_where_the_map_is_not():

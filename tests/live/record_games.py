@@ -6,25 +6,18 @@ It asks only for what data/recordings lacks, so stop it at any time and run it a
 
 import os
 import sys
-from contextlib import suppress
+from itertools import islice
 
-from helpers import horcrux, kit
-from helpers.errors import CourseError
-from helpers.horcrux.results import Results
+from helpers.horcrux.results import Results, whole_games
+from helpers.paths import RECORDINGS
 from tests.store_outputs import RECORDING
 
 GAMES = {"best": 30, "naive": 2, "thrifty": 2, "published": 30}
 
 
-def whole_games(rung):
-    results = None
-    with suppress(CourseError, kit.RecordingError):
-        for games in range(1, GAMES[rung] + 1):
-            results = horcrux.recorded_games(rung, games)
-    return results
-
-
-def describe(results: Results):
+def describe(games):
+    """While recording, the dollars are the server's own. A replay prices them as Sonnet's."""
+    results = Results(games)
     return (
         f"{results!r}; {results.calls.value:.1f} calls a game, {results.reply_tokens.value:.0f} "
         f"tokens a reply, {results.rejected.value:.0%} rejected"
@@ -35,10 +28,9 @@ if __name__ == "__main__":
     if len(sys.argv) < 2 or not {*sys.argv[2:]} <= {*GAMES}:
         sys.exit(f"{__doc__}\nThe rungs are {', '.join(GAMES)}.")
     model, *rungs = sys.argv[1:]
+    source = "" if model == "recorded" else model
+    os.environ.update(RECORDING, COURSE_RECORD_FROM=source)
     for rung in rungs or GAMES:
-        if model != "recorded":
-            os.environ.update(RECORDING, COURSE_RECORD_FROM=model)
-            horcrux.recorded_games(rung, GAMES[rung])
-            del os.environ["COURSE_RECORD_FROM"]
-        results = whole_games(rung)
-        print(f"{rung}: {describe(results) if results else 'no whole game'}", flush=True)
+        can_play = source or (RECORDINGS / f"horcrux_{rung}.jsonl").exists()
+        games = list(islice(whole_games(rung), GAMES[rung])) if can_play else []
+        print(f"{rung}: {describe(games) if games else 'no whole game'}", flush=True)
