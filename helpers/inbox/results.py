@@ -5,6 +5,7 @@ import csv
 import io
 import os
 import re
+import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -200,6 +201,8 @@ class ResultsFile:
                 file.write(codecs.BOM_UTF8 + self._as_bytes([headings, *reversed(kept)]))
                 file.flush()
                 os.fsync(file.fileno())
+            if self.path.exists():
+                shutil.copymode(self.path, draft)
             draft.replace(self.path)
 
     def _as_bytes(self, rows: Iterable[Mapping[str, str]]) -> bytes:

@@ -1,5 +1,7 @@
 """Lesson 07's desk, run from the lesson's own cells, and the report on its routers."""
 
+import threading
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +11,7 @@ from helpers import inbox
 from helpers.errors import CourseError
 from helpers.inbox import TEAM, Task, desk
 from helpers.inbox.report import interval
-from helpers.kit import Meter, Reply, ToolCall, scripted
+from helpers.kit import Meter, Reply, Stopped, ToolCall, scripted
 from helpers.models import stand_in, stand_in_reply
 from tests.inbox.lesson_code import definitions_of
 from tests.resuming import assert_resumes
@@ -65,6 +67,12 @@ def test_routing_costs_one_call(router):
     with Meter() as meter:
         router(EMAIL, TEAM, stand_in())
     assert len(meter.calls) == 1
+
+
+def test_stop_ends_a_router_that_is_waiting_for_its_model(router):
+    with Meter() as meter, pytest.raises(Stopped):
+        threading.Timer(0.1, meter.stop).start()
+        router(EMAIL, TEAM, stand_in(delay=60))
 
 
 def test_a_cut_reply_is_not_taken_for_a_choice_of_nobody(lesson):

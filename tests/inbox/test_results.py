@@ -158,6 +158,14 @@ def test_a_file_that_cannot_be_replaced_is_found_before_anything_is_spent(path, 
     assert (desk.paid, results_of(path).read_bytes()) == ([], before)
 
 
+def test_results_that_were_made_private_stay_so(path):
+    answer_inbox(path, Desk({TASKS[1]: OSError("no line")}), TEAM)
+    results_of(path).chmod(0o600)
+    mode = results_of(path).stat().st_mode
+    answer_inbox(path, Desk(), TEAM)
+    assert results_of(path).stat().st_mode == mode
+
+
 def test_two_runs_at_once_do_not_both_pay(path):
     def starts_another(task, team, model):
         with pytest.raises(CourseError, match="Another run"):
