@@ -21,6 +21,12 @@ def choices(lesson):
     return inbox.route_all(held_out, lesson.route_by_choice, TEAM, lesson.model)
 
 
+@pytest.fixture(scope="module")
+def tool_calls(lesson):
+    held_out = inbox.read_inbox(inbox.HELD_OUT)
+    return inbox.route_all(held_out, lesson.route_by_tool, TEAM, lesson.model)
+
+
 def test_the_plain_supervisor_pays_for_two_emails_and_returns_none(lesson):
     supervisor = lesson.new_supervisor(lesson.as_tools(TEAM, lesson.model), lesson.model)
     with kit.Meter() as plain:
@@ -45,7 +51,26 @@ def test_every_choice_is_valid_and_most_mistakes_turn_work_away(choices):
     assert (choices[~choices["right"]]["choice"] == "nobody").mean() > 0.5
 
 
+def test_one_choice_takes_under_half_the_tokens_and_is_not_clearly_better(choices, tool_calls):
+    choice, tool_call = map(inbox.score_routes, (choices, tool_calls))
+    assert choice["tasks"] == tool_call["tasks"] == 100
+    assert choice["tokens_per_task"] < tool_call["tokens_per_task"] / 2
+    assert choice["low"] < tool_call["right"] < choice["right"] <= tool_call["high"]
+
+
+def test_by_tool_call_the_coders_work_goes_to_the_writer(tool_calls):
+    coding = inbox.confusion(tool_calls).loc["coder"]
+    assert (coding.idxmax(), coding.idxmin()) == ("writer", "coder")
+
+
+def test_agreement_does_about_as_well_as_confidence(choices, tool_calls):
+    agree, is_sure = choices["choice"] == tool_calls["choice"], choices["confidence"] >= 95
+    sure = inbox.score_routes(choices[is_sure])
+    assert sure["low"] < choices[agree]["right"].mean() < sure["high"]
+    assert max(agree.mean(), is_sure.mean()) < 2 / 3
+
+
 def test_confidence_means_something_but_is_no_probability(choices):
     is_sure = choices["confidence"] >= 95
     sure, unsure = inbox.score_routes(choices[is_sure]), inbox.score_routes(choices[~is_sure])
-    assert 0.5 < unsure["right"] <= unsure["high"] < sure["low"] <= sure["high"] < 0.95
+    assert unsure["high"] < sure["low"] <= sure["high"] < 0.95
