@@ -3,17 +3,20 @@
     python -m tests.benchmarks.real_judge CLONES [--half tuning|held-out]
 
 CLONES is as for real_releases. Each range ends before the release's own commit, since a judge is
-most needed while the changelog is unwritten. The replies come from data/recordings/judge.jsonl; set
-COURSE_RECORD_FROM to a model to add those that it lacks.
+most needed while the changelog is unwritten. COURSE_MODEL names the model. With COURSE_RECORD set,
+a run that is stopped carries on.
 """
 
 import argparse
 import tomllib
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
+from strands.types.exceptions import MaxTokensReachedException
+
 from helpers.kit import Meter
-from helpers.models import course_model
+from helpers.models import course_model, is_live
 from helpers.releases import LIMITS, capstone
 from helpers.releases.evidence import examine
 from helpers.releases.git import read_release
@@ -21,7 +24,9 @@ from tests.benchmarks.real_releases import LABELS, output
 
 
 def main(clones, half):
-    model, total = course_model(recording="judge"), Counter()
+    if not is_live():
+        raise SystemExit("Set COURSE_MODEL to a real model: the stand-in has no judgement.")
+    model, total = course_model(), Counter()
     for labels in tomllib.loads(LABELS.read_text(encoding="utf-8"))["release"]:
         if labels["half"] != half:
             continue
@@ -31,7 +36,8 @@ def main(clones, half):
         if not changes:
             continue
         judge = capstone.role("judge", capstone.JUDGE, model, capstone.Judgement)
-        with Meter() as meter:
+        verdict = None
+        with Meter() as meter, suppress(MaxTokensReachedException):
             verdict = judge(capstone.details_of(changes), limits=LIMITS).structured_output
         if meter.problems:
             raise SystemExit(str(meter.problems[0]))
