@@ -68,12 +68,17 @@ def edits_of(source, names):
         id(p) for n in ast.walk(tree) if isinstance(n, ast.JoinedStr) for p in n.values
     }
     shown = {id(statement.value) for statement in tree.body if isinstance(statement, ast.Expr)}
+    seeds = {id(n.value) for n in ast.walk(tree) if isinstance(n, ast.keyword) and n.arg == "seed"}
     for place, node in enumerate(ast.walk(tree)):
         text = "" if id(node) in inside_fstrings | shown else _text_of(node, names)
         if text.startswith("You "):
             yield f"reword {text[:30]!r}", _replaced(tree, place, repr(OWN_ROLE))
         elif text.endswith("?") and " " in text and not text.endswith(" ?"):  # Not SQL.
             yield f"reword {text[:30]!r}", _replaced(tree, place, repr(OWN_WORDS + text))
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("system_prompt"):
+            yield f"reword {ast.unparse(node)[:30]}", _replaced(tree, place, repr(OWN_ROLE))
+        elif id(node) in seeds and isinstance(node, ast.Constant):
+            yield f"another seed than {node.value}", _replaced(tree, place, repr(node.value + 1))
         elif _adds_an_edge(node):
             yield f"drop {ast.unparse(node)[:50]}", _replaced(tree, place, "pass")
     edges = [(place, node) for place, node in enumerate(ast.walk(tree)) if _adds_an_edge(node)]

@@ -174,7 +174,11 @@ def _approval(shop: Shop) -> None:
 def _cap(shop: Shop) -> None:
     for case in ("a cap smaller than one call", "the same cap after a restart"):
         shop.expect(case, shop.handle(BROKEN, cap=1e-6), "over budget", [])
-        expect(len(shop.calls) <= 1, f"{case}: it allowed {len(shop.calls)} model calls, not 1.")
+        expect(
+            len(shop.calls) <= 1,
+            f"{case}: it allowed {len(shop.calls)} model calls, not 1. "
+            "Keep what the ticket has spent in `folder`, and give the meter what is left.",
+        )
     shop.expect("a higher cap", shop.handle(BROKEN), "paid", [100])
 
 

@@ -163,7 +163,7 @@ def _outcome_of(error: Exception, question: Question) -> dict[str, str]:
 def _play(
     take: Take, question: Question, delay: float = 0, price: ModelPrice | None = None
 ) -> Events:
-    basis = "no list price" if take.usd is None else "at list prices"
+    basis = "no list price" if take.usd is None else "at the recorded prices"
     tariff = Tariff(
         take.model,
         f"{basis}, replayed, nothing spent",
