@@ -33,7 +33,7 @@ from helpers.releases.prompt import (
     release_in,
     to_prompt,
 )
-from helpers.releases.wording import FEATURES, FIXES, OTHER
+from helpers.releases.wording import FEATURES, FIXES, OTHER, section_of
 
 RULES = Rules()
 
@@ -128,6 +128,15 @@ def breaking_check(request: Request) -> Answer:
                 return "[stand-in] I can fill in only the fields `breaking` and `reason`."
             return ToolCall(tool["name"], {"breaking": is_breaking, "reason": reason})
     return f"{'BREAKING' if is_breaking else 'CLEAN'}. {reason}"
+
+
+@RULES.role(r"You read one commit of a library")
+def commit_check(request: Request) -> Answer:
+    if request.tool_results or not request.tool("Reading"):
+        return "[stand-in] I can fill in only a `Reading` with the fields `does` and `kind`."
+    subject = request.prompt.partition("\n")[0]
+    kind = "addition" if section_of(subject) == FEATURES else "repair"
+    return ToolCall("Reading", {"does": subject, "kind": kind})
 
 
 @RULES.role(r"You write the migration guide")

@@ -221,6 +221,16 @@ def test_what_lesson_02_concludes():
     assert re.search(r"unmarked +No edge left to follow +False +1 +0\.5", stored(GRAPH, REPORT))
 
 
+def test_what_lesson_02_says_of_the_real_model():
+    assert re.search(r"release notes.*```json.*FAILED", stored(GRAPH, "plain=True"), re.DOTALL)
+    verdicts = stored(GRAPH, "verdicts = ")
+    assert re.findall(r"(\w+) +breaking=True", verdicts) == ["breaking", "both"]
+    assert len(re.findall(r"\b[0-9a-f]{7}\b", re.search("both .*", verdicts)[0])) == 5
+    flagged = re.findall(r"(\w+) +(?:removal|replacement) +(.*)", stored(GRAPH, "def kind_of"))
+    assert [title for name, title in flagged if name == "unmarked"] == ["Raise on error statuses"]
+    assert {"bugfix", "security"} <= {name for name, _ in flagged}
+
+
 def test_what_lesson_03_concludes():
     lesson = taught_in(JOINS)
     right = []
