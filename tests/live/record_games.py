@@ -15,8 +15,12 @@ from tests.store_outputs import RECORDING
 GAMES = {"best": 30, "naive": 2, "thrifty": 2, "published": 30}
 
 
+def play(rung, record_from=""):
+    os.environ.update(RECORDING, COURSE_RECORD_FROM=record_from)
+    return list(islice(whole_games(rung), GAMES[rung]))
+
+
 def describe(games):
-    """While recording, the dollars are the server's own. A replay prices them as Sonnet's."""
     results = Results(games)
     return (
         f"{results!r}; {results.calls.value:.1f} calls a game, {results.reply_tokens.value:.0f} "
@@ -28,9 +32,9 @@ if __name__ == "__main__":
     if len(sys.argv) < 2 or not {*sys.argv[2:]} <= {*GAMES}:
         sys.exit(f"{__doc__}\nThe rungs are {', '.join(GAMES)}.")
     model, *rungs = sys.argv[1:]
-    source = "" if model == "recorded" else model
-    os.environ.update(RECORDING, COURSE_RECORD_FROM=source)
     for rung in rungs or GAMES:
-        can_play = source or (RECORDINGS / f"horcrux_{rung}.jsonl").exists()
-        games = list(islice(whole_games(rung), GAMES[rung])) if can_play else []
+        if model != "recorded":
+            play(rung, record_from=model)
+        is_begun = (RECORDINGS / f"horcrux_{rung}.jsonl").exists()
+        games = play(rung) if is_begun else []  # A replay is priced as Claude Sonnet.
         print(f"{rung}: {describe(games) if games else 'no whole game'}", flush=True)
