@@ -106,6 +106,10 @@ async def _ask_and_write(
     items: list[Event] = []
     calls: list[Call] = []
 
+    def on_billed(call: Call) -> None:
+        calls.append(call)
+        question.on_billed(call)  # Another recording may be around this one.
+
     def take(**outcome: Any) -> Take:
         call, events = calls[-1], events_in(question, items)
         signed = [block for block in to_reasoning(events) if "signature" in block]
@@ -126,7 +130,7 @@ async def _ask_and_write(
         )
 
     try:
-        async with aclosing(replace(question, on_billed=calls.append).put_to(model)) as reply:
+        async with aclosing(replace(question, on_billed=on_billed).put_to(model)) as reply:
             async for item in reply:
                 items.append(item)
                 yield item

@@ -103,6 +103,16 @@ def test_a_learners_own_cap_and_recording_work_on_the_courses_model(bedrock, tmp
     assert len(meter.calls) == len((tmp_path / "mine.jsonl").read_bytes().splitlines()) == 1
 
 
+def test_a_learners_recording_works_while_the_course_records_too(bedrock, tmp_path):
+    mine, courses = tmp_path / "mine.jsonl", tmp_path / "course.jsonl"
+    os.environ["COURSE_RECORD"] = str(courses)
+    asker = agent()
+    asker.model = kit.recorded(asker.model, mine)
+    asker("One.")
+    assert len(bedrock.requests) == len(mine.read_bytes().splitlines()) == 1
+    assert mine.read_bytes() == courses.read_bytes()
+
+
 def test_the_stand_in_is_free():
     set_budget(0, tokens=0)
     assert "stand-in" in ask()
