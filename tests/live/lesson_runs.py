@@ -43,7 +43,7 @@ def assert_replays(lesson, recorded, file):
     assert len(failures(replayed)) == len(failures(recorded)), failures(replayed)
     assert real_calls(replayed) == (0, 0)
     for before, after in zip(recorded, replayed, strict=True):
-        assert "does not have this request" not in printed(after)
+        assert f"{file.name} does not have this request" not in printed(after)
         if "doctor()" not in before.source:  # Its call is never recorded.
             assert real_calls([after], (True,)) == real_calls([before], (True, False)), after.source
     return replayed
