@@ -232,6 +232,9 @@ def test_what_lesson_02_says_of_the_real_model():
 
 
 def test_what_lesson_03_concludes():
+    early = stored(JOINS, "real_editor = ")
+    assert "## Breaking changes" in early and "limit: True" in early and "Migration" not in early
+
     lesson = taught_in(JOINS)
     right = []
     for wiring in WIRINGS[:-2]:
