@@ -5,6 +5,7 @@ import pytest
 from helpers import inbox, kit
 from helpers.inbox import TEAM
 from helpers.paths import RECORDINGS
+from tests.benchmarks import inbox as benchmark
 from tests.inbox.lesson_code import definitions_of
 
 TASK = "Write an email that apologises for Tuesday's outage."
@@ -44,6 +45,11 @@ def test_the_reviewer_passes_only_the_right_capital(lesson):
     answers = ["Canberra.", "Sydney, its largest city.", "Restart the server."]
     verdicts = [lesson.review(question, answer, lesson.model).passed for answer in answers]
     assert verdicts == [True, False, False]
+
+
+def test_the_reviewer_stops_nearly_every_answer_that_is_off_the_subject(lesson):
+    own, others = benchmark.review(inbox.read_inbox(inbox.HELD_OUT), lesson.model)
+    assert ": 47 of 50" in own and ": 1 of 50" in others
 
 
 def test_every_choice_is_valid_and_most_mistakes_turn_work_away(choices):
