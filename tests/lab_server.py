@@ -17,6 +17,11 @@ def fetch(url, **options):
     return direct.open(urllib.request.Request(url, **options), timeout=30)
 
 
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 @contextlib.contextmanager
 def lab(folder, scratch):
     """Yield Jupyter's description of the running server: url, token, hostname, root_dir."""
@@ -35,7 +40,7 @@ def lab(folder, scratch):
         )
     try:
         deadline = time.monotonic() + 120
-        while b"is running at" not in log.read_bytes():
+        while b"is running at" not in log.read_bytes() or not _is_listening(port):
             assert process.poll() is None and time.monotonic() < deadline, log.read_bytes()
             time.sleep(0.1)
         yield json.loads(next((scratch / "RUNTIME").glob("jpserver-*.json")).read_bytes())
