@@ -40,7 +40,7 @@ def test_a_shared_graph_refuses_an_overlap_and_remembers_earlier_callers():
     assert graph.state.task == "second"
     with kit.Meter() as meter:
         graph("third")
-    assert meter.calls[0].request.replies_so_far == 1  # Of whichever caller was let in.
+    assert meter.calls[0].request.replies_so_far == 1  # An earlier caller's exchange.
 
 
 def test_an_error_in_a_streaming_entrypoint_has_the_status_200():
