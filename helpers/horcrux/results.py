@@ -171,13 +171,18 @@ def recorded_games(rung: str, games: int) -> Results:
 
 def whole_games(rung: str) -> Iterator[GameOutcome]:
     """Up to the first game that the stand-in would have to finish."""
-    design, model = design_of(rung), course_model(recording=f"horcrux_{rung}")
-    KERNEL.new_cell()  # Games repeat some requests, and each repeat has its own reply.
     for seed in range(MOST_GAMES):
-        with using(RECORDED), Meter(apart=True) as meter:
-            match = Match(design, seed, model)
-            while not match.game.over:
-                match.step()
-                if any(call.simulated for call in meter.calls):
-                    return
-        yield match.outcome()
+        if not (outcome := recorded_game(rung, seed)):
+            return
+        yield outcome
+
+
+def recorded_game(rung: str, seed: int) -> GameOutcome | None:
+    KERNEL.new_cell()  # Repeated requests are counted afresh, so games replay in any order.
+    match = Match(design_of(rung), seed, course_model(recording=f"horcrux_{rung}"))
+    with using(RECORDED), Meter(apart=True) as meter:
+        while not match.game.over:
+            match.step()
+            if any(call.simulated for call in meter.calls):
+                return None
+    return match.outcome()
