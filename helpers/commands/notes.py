@@ -1,9 +1,12 @@
 """Write release notes for a range of a local git repository."""
 
 import argparse
+import atexit
+import gc
 import json
 import logging
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from math import fsum
 
 from helpers.errors import CourseError
@@ -23,16 +26,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tqdm import tqdm
-
-    from helpers.kit import Meter
-    from helpers.models import course_model, guards
-    from helpers.models.settings import PROVIDERS, chosen_model
     from helpers.releases.git import read_release
-    from helpers.releases.publishing import release_notes
 
+    # Most objects last for the whole run, so collect garbage seldom, and not on the way out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     line_counts = args.pattern != "capstone"  # Only the all-agent pipelines show them to agents.
-    release = read_release(args.repo, args.start, args.end, line_counts, args.path)
+    with ThreadPoolExecutor() as pool:  # git works while Python imports the SDK.
+        reading = pool.submit(read_release, args.repo, args.start, args.end, line_counts, args.path)
+        from tqdm import tqdm
+
+        from helpers.kit import Meter
+        from helpers.models import course_model, guards
+        from helpers.models.settings import PROVIDERS, chosen_model
+        from helpers.releases.publishing import release_notes
+    release = reading.result()
     for name in ("strands", "strands_tools"):  # Their tracebacks would bury the cause.
         logging.getLogger(name).setLevel(logging.CRITICAL)
 

@@ -12,7 +12,6 @@ from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
-import httpx
 from strands.models import Model
 
 from helpers.models import settings
@@ -65,6 +64,7 @@ def bedrock(config: dict[str, Any]) -> Connection:
 
 
 def ollama(config: dict[str, Any]) -> Connection:
+    import httpx
     from ollama import Client
     from strands.models.ollama import OllamaModel
 
@@ -179,6 +179,8 @@ def keeps_secrets(url: str) -> bool:
 
 def ollama_version(url: str) -> str | None:
     """None if something else answers there."""
+    import httpx
+
     with httpx.Client(base_url=url, timeout=30, trust_env=not is_local(url)) as client:
         response = client.get("/api/version")
     try:

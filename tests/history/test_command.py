@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -247,3 +249,9 @@ def test_a_pipeline_that_goes_astray_leaves_the_rules_notes_and_asks_afresh(repo
     assert status == 1 and found["stopped"] and found["breaking"]
     bedrock.rule = rule
     assert start_afresh(repo, capsys, "--pattern", "graph")[0] == 0
+
+
+def test_git_is_read_without_the_sdk():
+    """So that the command can read it while the SDK loads."""
+    code = "import sys, helpers.releases.git; sys.exit('strands' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
