@@ -182,6 +182,14 @@ def test_a_finished_changelog_is_matched_to_the_changes(repo):
     assert [*found.left_out.values()] == ["not in the changelog"]
 
 
+def test_a_changelog_whose_entries_all_match_leaves_only_labelled_or_flagged_changes(repo):
+    for subject in ("Lid (#1)", "Fix a local name", "fix: stop the drip", "Prevent XSS"):
+        repo.commit(subject)
+    repo.commit("Release 1.1.0", {"CHANGELOG.md": "## 1.1.0\n- Seal it (#1)\n"})
+    repo.git("tag", "v1.1.0")
+    assert titles(repo, end="v1.1.0") == ["Lid", "stop the drip", "Prevent XSS"]
+
+
 def test_a_step_does_not_repeat_its_label_or_number(repo):
     repo.commit("Tuples (#4)", {"a.py": "a", "NEWS.md": "- *Breaking:* unpack the result ([#4])"})
     assert evidence(repo).changes[0].steps == ["unpack the result"]
