@@ -1,6 +1,6 @@
 """How often the flags that the capstone's judge adds are right, on real releases.
 
-    python -m tests.benchmarks.real_judge CLONES [--half tuning|held-out]
+    python -m tests.benchmarks.real_judge CLONES
 
 CLONES is as for real_releases. Each range ends before the release's own commit, since a judge is
 most needed while the changelog is unwritten. COURSE_MODEL names the model. With COURSE_RECORD set,
@@ -22,15 +22,17 @@ from helpers.releases.evidence import examine
 from helpers.releases.git import read_release
 from tests.benchmarks.real_releases import LABELS, output
 
+PROJECTS = "urllib3", "express", "commander.js", "gin", "h2", "rack"
 
-def main(clones, half):
+
+def main(clones):
     if not is_live():
         raise SystemExit("Set COURSE_MODEL to a real model: the stand-in has no judgement.")
     model, total = course_model(), Counter()
     for labels in tomllib.loads(LABELS.read_text(encoding="utf-8"))["release"]:
-        if labels["half"] != half:
-            continue
         clone = clones / labels["project"].partition("/")[2]
+        if clone.name not in PROJECTS:
+            continue
         release = read_release(clone, labels["start"], labels["unreleased"], line_counts=False)
         changes = [change for change in examine(release.commits).changes if not change.flagged]
         if not changes:
@@ -58,5 +60,4 @@ def main(clones, half):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("clones", type=Path)
-    parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
     main(**vars(parser.parse_args()))

@@ -1,6 +1,6 @@
 """The rules of `notes`, and git-cliff, against the maintainers' changelogs of real releases.
 
-    python -m tests.benchmarks.real_releases CLONES [--half tuning|held-out] [--errors]
+    python -m tests.benchmarks.real_releases CLONES [--set tuning|held-out] [--errors]
 
 CLONES holds a full clone of each project in real_releases.toml, under the name that `git clone`
 gives it. git-cliff must be on the PATH.
@@ -93,13 +93,13 @@ def share(part, whole):
     return f"{part}/{whole} ({part / max(whole, 1):.0%})"
 
 
-def main(clones, half, errors):
+def main(clones, chosen, errors):
     releases = tomllib.loads(LABELS.read_text(encoding="utf-8"))["release"]
     for end in ("end", "unreleased"):
         print("As tagged" if end == "end" else "Before the release's own commit")
         for name, tool in TOOLS.items():
             total = Counter()
-            for labels in (each for each in releases if each["half"] == half):
+            for labels in (each for each in releases if each["set"] == chosen):
                 clone = clones / labels["project"].partition("/")[2]
                 counts, found = marks(tool, clone, labels, labels[end])
                 total.update(counts)
@@ -117,6 +117,6 @@ def main(clones, half, errors):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("clones", type=Path)
-    parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
+    parser.add_argument("--set", dest="chosen", choices=("tuning", "held-out"), default="held-out")
     parser.add_argument("--errors", action="store_true", help="list the errors of `notes`")
     main(**vars(parser.parse_args()))
