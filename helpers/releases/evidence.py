@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from helpers.releases import wording
@@ -10,7 +10,7 @@ from helpers.releases.git import Commit
 from helpers.releases.identifiers import HASH, advisories_in, references_in
 from helpers.releases.merges import FORK_MERGE, REVERT, merged_changes
 from helpers.releases.project_files import CHANGELOG, MANIFEST, News, is_supporting
-from helpers.releases.wording import LABEL, OTHER
+from helpers.releases.wording import LABEL, OTHER, entry_breaks, entry_secures
 
 PRIVATE_FORK = "Merged from a private fork, which is how GitHub publishes an advisory's fix."
 
@@ -23,8 +23,9 @@ _FRAMING = re.compile(r"(?i)^\W*breaking(?: change)?\W*:[*_ ]*| \(#\d+\)\.?$")  
 _AFTER_START = re.compile(r"(?: \(#|\.(?: |$)).*")  # Of an entry.
 _BOT = re.compile(r"dependabot|renovate|pyup|snyk|pre-commit.ci|\(deps|\nBumps ")
 _BUMP = re.compile(r"(?:bump|update|upgrade)s? .{0,150}(?:\d|group|dependencies)|autoupdate")
-_WORD = re.compile(r"\d+(?:\.\d+)+|[a-z]{3,}")
-_COMMON = {"the", "and", "for", "with", "when", "fix", "fixed", "add", "added"}
+_WORD = re.compile(r"\d+(?:\.\d+)+|[A-Za-z][a-z]{2,}|[A-Z]{3,}(?![a-z])")
+_COMMON = {"the", "and", "for", "with", "when", "from", "not", "fix", "fixed", "add", "added"}
+_CITED = re.compile(r"(?i)(?:#|\b(?:pr|pull|issue|gh)[ -]?)(\d+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,18 +94,14 @@ def examine(commits: Sequence[Commit]) -> Evidence:
     reasons = {change.key: _reason(change) for change in read}
     news, unmatched = _match_news(read, reasons)
     # Its silence tells something only if most of it could be matched to the history.
-    finished = 2 * len(unmatched) < len(news) and any(n.final for c in merged for n in c.news)
-    listed, dropped = [], []
-    for change in (*read, *unmatched):
-        if change.key in news:
-            listed.append(_read(change.commit, change.part, news[change.key]))
-        elif reasons[change.key] or (finished and not _is_notable(change, bool(unmatched))):
-            dropped.append(change)
-        else:
-            listed.append(change)
+    if 3 * len(unmatched) <= len(news) and any(n.final for c in merged for n in c.news):
+        silent = [c.key for c in read if not (reasons[c.key] or _is_notable(c, bool(unmatched)))]
+        reasons |= dict.fromkeys(silent, "not in the changelog")
+    kept = (each for each in (*read, *unmatched) if each.key in news or not reasons[each.key])
+    listed = [_read(c.commit, c.part, news[c.key]) if c.key in news else c for c in kept]
     ids = {change.id for change in listed}
-    dropped = [change for change in dropped if change.id not in ids]
-    left_out |= {change.id: reasons[change.key] or "not in the changelog" for change in dropped}
+    dropped = [change for change in read if change.id not in ids]
+    left_out |= {change.id: reasons[change.key] for change in dropped}
     return Evidence(listed, left_out, [change for change in dropped if change.flagged])
 
 
@@ -126,8 +123,8 @@ def _read(commit: Commit, part: int, news: Sequence[News] = ()) -> Change:
     texts = "\n\n".join(entry.text for entry in news)
     if texts and (not commit.subject or FORK_MERGE.match(title)):
         title = _title(wording.sentences(texts)[0].removesuffix(": 1."))
-    breaks = [_FRAMING.sub("", each.text) or title for each in news if _says_breaking(each)]
-    secures = " ".join(each.text or title for each in news if _says_security(each))
+    breaks = [_FRAMING.sub("", n.text) or title for n in news if entry_breaks(n.heading, n.text)]
+    secures = " ".join(n.text or title for n in news if entry_secures(n.heading, n.text))
     message, weakness, named = f"{subject}\n\n{body}", "", tuple[str, ...]()
     if wording.MAY_FLAG.search(f"{message} {texts}".lower()):
         breaks = breaks or wording.marked_breaking(message)
@@ -138,13 +135,14 @@ def _read(commit: Commit, part: int, news: Sequence[News] = ()) -> Change:
     advisories = tuple(dict.fromkeys(named + advisories_in(commit.merged_as)))
     if commit.requires:  # The manifest says it more exactly.
         breaks = [*(step for step in breaks if "support" not in step), commit.requires]
+    from_fork = FORK_MERGE.match(commit.merged_as or subject)
     headings = (phrase for entry in news for phrase in (entry.heading, entry.text))
     return Change(
         commit,
         title,
         wording.section_of(subject, title.partition(": ")[2], *headings),
         "\n".join(dict.fromkeys(breaks)),
-        secures or weakness or (PRIVATE_FORK if _from_fork(commit) else subject * bool(advisories)),
+        secures or weakness or (PRIVATE_FORK if from_fork else subject * bool(advisories)),
         advisories,
         references_in(f"{commit.merged_as}\n{commit.subject}\n{body}") or references_in(texts),
         f"{texts}\n\n{body}".strip(),
@@ -164,7 +162,7 @@ def _reason(change: Change) -> str:
     commit, subject = change.commit, wording.bare(change.commit.subject)
     label = LABEL.match(subject)
     kind, scope = (label["type"].lower(), label["scope"]) if label else ("", "")
-    if commit.requires or _from_fork(commit):
+    if commit.requires or FORK_MERGE.match(commit.merged_as or subject):
         return ""
     if wording.MERGE.match(subject):
         return "merge"
@@ -180,7 +178,7 @@ def _reason(change: Change) -> str:
     manifests = not change.flagged and kind not in ("build", "chore")
     if kind in _NOT_FOR_USERS or not (for_users or _ships(commit, manifests)):
         return "tests, docs or tooling"
-    is_a_chore = wording.is_housekeeping(label["title"] if label else subject)
+    is_a_chore = wording.HOUSEKEEPING.fullmatch(label["title"] if label else subject)
     return "housekeeping" if is_a_chore and not change.flagged else ""
 
 
@@ -193,27 +191,13 @@ def _is_notable(change: Change, may_have_an_entry: bool) -> bool:
 
 def _ships(commit: Commit, manifests: bool = False) -> bool:
     """Whether it changes what users run. In doubt it does, as when it names no files."""
-    paths = [file.path for file in commit.files if not is_supporting(file.path)]
+    paths = (file.path for file in commit.files if not is_supporting(file.path))
     return not commit.files or any(manifests or not MANIFEST.fullmatch(path) for path in paths)
-
-
-def _from_fork(commit: Commit) -> bool:
-    return bool(FORK_MERGE.match(commit.merged_as or commit.subject))
 
 
 def _is_bump(commit: Commit) -> bool:
     signs = f"{commit.author} {commit.merged_as} {commit.subject}\n{commit.body[:6]}"
     return bool(_BUMP.search(commit.subject.lower()) and (_BOT.search(signs) or not _ships(commit)))
-
-
-def _says_security(entry: News) -> bool:
-    return "security" in entry.heading.lower() or any(wording.weakness(entry.text))
-
-
-def _says_breaking(entry: News) -> bool:
-    if re.fullmatch(r"(?i).*(?<!non-)(?:breaking|incompatible).*|remov\w+|deleted", entry.heading):
-        return not entry.text.lower().startswith(("deprecate ", "deprecated "))
-    return bool(wording.marked_breaking(entry.text) or wording.withdrawal(entry.text))
 
 
 def _match_news(
@@ -224,21 +208,20 @@ def _match_news(
     changes = [change for change in read if reasons[change.key] != "release"] if entries else []
     # The first change to cite a number is its own.
     by_name = {n: c.key for c in changes[::-1] for n in (*c.references, *c.advisories, c.id[:7])}
-    by_words = _word_index(changes)
-    forks = [change.key for change in changes if _from_fork(change.commit)]
+    by_stem = _stem_index(changes)
     fragments = {_AFTER_START.sub("", entry.text) for _, entry in entries if entry.fragment}
     news, unmatched, parts = defaultdict(list), [], Counter(change.id for change in read)
     for author, entry in entries:
         if not entry.fragment and _AFTER_START.sub("", entry.text) in fragments:
             continue  # A fragment comes again when the release folds it in.
-        names = *references_in(entry.text), *(each[:7] for each in HASH.findall(entry.text))
+        names = [f"#{number}" for number in _CITED.findall(entry.text)]
+        names += [each[:7] for each in HASH.findall(entry.text)]
         keys = {by_name[each] for each in names or advisories_in(entry.text) if each in by_name}
         does_more = not all(CHANGELOG.fullmatch(file.path) for file in author.commit.files)
-        if not keys and does_more and reasons[author.key] != "release":
-            keys = {author.key}
-        if not keys and len(forks) == 1 and _says_security(entry):
-            keys = {*forks}
-        if not (keys := keys or by_words(entry.text)):
+        wrote = {author.key} if does_more and reasons[author.key] != "release" else set()
+        if _ships(author.commit) and not re.search(r"\d\.\d+\.\d", author.title[:200]):
+            keys = keys or wrote  # Any other author may be writing up a release.
+        if not (keys := keys or _most_alike(entry.text, by_stem) or wrote):
             unmatched.append(Change(Commit(author.id, ""), "", OTHER, part=parts[author.id]))
             parts[author.id] += 1
             keys = {unmatched[-1].key}
@@ -247,23 +230,26 @@ def _match_news(
     return news, unmatched
 
 
-def _word_index(changes: list[Change]) -> Callable[[str], set[str]]:
-    """Finds the change that shares most of a text's rarer words, if half of the shorter one's."""
-    sizes = {change.key: len(_stems(change.title)) for change in changes}
-    by_stem = defaultdict(list)
+def _stem_index(changes: list[Change]) -> dict[str, dict[str, float]]:
+    """For each stem, the changes that have it. It weighs most in the title of a change to code."""
+    by_stem = defaultdict[str, dict[str, float]](dict)
     for change in changes:
-        for stem in _stems(" ".join([change.title, *re.findall(r"(?m)^\* .*", change.body)])):
-            by_stem[stem].append(change.key)
-
-    def find(text: str) -> set[str]:
-        stems = sorted(_stems(text[:200]))
-        shared = Counter(key for stem in stems if len(by_stem[stem]) < 50 for key in by_stem[stem])
-        best = shared.most_common(1)
-        return {key for key, n in best if n > 1 and 2 * n >= min(len(stems), sizes[key])}
-
-    return find
+        weight = 1 if _ships(change.commit, manifests=True) else 0.5
+        for text, share in ((change.body[:500], 0.4), (change.title, 1)):
+            for stem in _stems(text):
+                by_stem[stem][change.key] = weight * share
+    return {stem: having for stem, having in by_stem.items() if len(having) < 50}
 
 
-def _stems(text: str) -> set[str]:
-    words = set(_WORD.findall(text.lower())) - _COMMON
-    return {re.sub(r"(?:ing|e?d|e?s|e)$", "", word) for word in words}
+def _most_alike(text: str, by_stem: dict[str, dict[str, float]]) -> set[str]:
+    """The change that shares most with a text, if as much as one word that two titles have."""
+    scores = defaultdict[str, float](float)
+    for stem in _stems(text[:300]):
+        for key, weight in by_stem.get(stem, {}).items():
+            scores[key] += weight / len(by_stem[stem]) ** 0.5
+    best = sorted(scores, key=scores.__getitem__)[-2:]  # In a near tie, it may be either.
+    return {key for key in best if scores[key] > max(0.7, 0.8 * scores[best[-1]])}
+
+
+def _stems(text: str) -> list[str]:
+    return sorted({word.lower().removesuffix("s")[:5] for word in _WORD.findall(text)} - _COMMON)

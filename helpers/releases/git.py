@@ -280,7 +280,7 @@ class Repository:
             blame = self._git("blame", *options, f"{old}..{new}", "--", self._prefix + path)
             authors = _BLAMED.findall(blame)
             for line, entry in project_files.changelog_entries(text, before and before[1]):
-                news[authors[line]].append(entry._replace(final=entry.final and end in tags))
+                news[authors[line]].append(entry._replace(final=end in tags))
         return news
 
     def _raised_runtimes(self, touched: dict[str, list[str]], old: str, new: str) -> dict[str, str]:

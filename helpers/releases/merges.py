@@ -9,7 +9,7 @@ from helpers.releases.git import Commit
 from helpers.releases.wording import MERGE, NUMBERS, RELEASE, bare, own_words
 
 FORK_MERGE = re.compile(r"Merge (?:commit from fork|pull request from GHSA-)")
-_REQUEST = re.compile(r"Merge pull request #|Merged in \S+ \(pull request #")
+_REQUEST = re.compile(r"Merge pull request #|Auto merge of #|Merged in \S+ \(pull request #")
 # A branch on which a project gathers its changes, unlike one that holds a single change.
 _LINE = re.compile(r" from [\w.-]+/(?:dev|develop|stable|staging|next|release\S*)$")
 REVERT = re.compile(r"(?i)(?:\w+(?:\([^()]*\))?: )?revert(?:\([^()]*\))?:? +[\"“']?(.+?)[\"”']?$")

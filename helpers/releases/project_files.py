@@ -8,8 +8,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from helpers.releases.wording import NOTHING, entry_breaks, entry_secures
+
 CHANGELOG = re.compile(
-    r"(?:docs?/)?(?:change(?:s|log)|history|news|release[_-]?notes)(?:\.(?:md|rst|txt|adoc))?", re.I
+    r"(?i)(?:docs?/(?:\w+/){0,2})?(?:change(?:s|log)|history|news|releases|release[_-]?notes)"
+    r"(?:[_-]v?\d[\d.x]*)?(?:\.(?:md|markdown|rst|txt|adoc|rdoc))?"
 )
 # One change's news, as towncrier and Changesets keep it.
 FRAGMENT = re.compile(
@@ -36,27 +39,32 @@ _SUPPORTING = re.compile(
     r"(?:^|(?:^|/)(?:docs?|documentation|website|news|change\w+|requirements)/.*|^assets/)[^/]*"
     r"(?<!cmakelists)\.(?:mdx?|rst|txt|adoc|png|jpe?g|gif|svg)$|(?:readme|changelog)[\w.-]*\.md$"
     r"|(?:\.lock|go\.sum|_test\.go)$"
-    r"|(?:^|/)(?:tests?|__tests__|testdata|fixtures)/|^(?:examples?|bench(?:es|marks?)|spec)/"
+    r"|(?:^|/)(?:tests?|__tests__|testdata|fixtures)/|^(?:examples?|bench(?:es|marks?)|spec|fuzz)/"
     r"|(?:^|/)(?:\.|test_[^/]+$)|\.(?:test|spec)\.[cm]?[jt]sx?$|[.-]lock\.(?:json|yaml)$"
     r"|(?:^|/)(?:conftest\.py|noxfile\.py|tox\.ini|mkdocs\.yml|makefile|licen[cs]e|authors|codeowners)$"
+    r"|^(?:change(?:s|log)|news|gemfile|rakefile|manifest\.in|(?:phpunit|phpstan|psalm)[\w.-]+)$"
     r"|requirements[\w/-]*\.in$|^docs?/(?:conf\.py|_.*|.*\.\d)$"
 )
 
-_VERSION = r"v?(?P<numbers>\d+(?:\.\d+)*)(?P<suffix>[-.]?[a-z][\w.]*|-\d+)?"
-_RELEASE = re.compile(rf"\W*(?:[\w@/.-]+ (?:in )?)?\[?(?=v?\d+\.\d){_VERSION}", re.I)
-_UNRELEASED = re.compile(r"\W*(?:unreleased|upcoming|next)\b|.*\bunreleased\b", re.I)
+_VERSION = r"v?(\d+(?:\.\d+)*)([-.]?[a-z][\w.]*|-\d+|)"
+_RELEASE = re.compile(rf"\W*(?:[\w@/.-]+ (?:in )?)?\[?(?=v?\d+\.\d)({_VERSION})", re.I)
 _HEADING = re.compile(
-    r"(?m)^([\w\[`].*\n[=~^-]{3,}|#+ .*|\*\*[^*\n]+\*\*:?|[A-Z][\w &]{2,30}:"
-    r"|(?i:unreleased|v?\d+\.\d.{,30}))$"
+    r"(?m)^([\w\[`].*\n[=~^+-]{3,}|[#=]+ .*|\*\*[^*\n]{,40}\*\*:?|[A-Z(][\w &/()-]{2,30}:"
+    r"|(?<!.\n)(?:(?i:unreleased|(?:version )?v?\d+\.\d.{,30})|[A-Z]\w+(?: \w+)?(?=\n+ *[*-] )))$"
 )
-# A bullet, the lines that it wraps on to, and whatever is indented below it.
-_ENTRY = re.compile(
-    r"(?m)^( {0,4})[-*+] +(?P<text>\S.*(?:\n+\1[ \t].*|\n(?!\1[-*+] |\[.*\]: |Thanks).+)*)"
+# A bullet with all that is wrapped or indented below it, a block of code, or a paragraph.
+_BLOCK = re.compile(
+    r"(?m)^( {,6})[-*+] +(?P<bullet>\S.*(?:\n+\1[ \t].*|\n(?!\1[-*+] |\[.*\]: |Thanks).+)*)"
+    r"|^```(?s:.*?)(?:^```|\Z)|^(?!\[.*\]: |\.\. )(?P<prose>.+(?:\n(?! *[-*+] ).+)*)"
 )
-_PROSE = re.compile(r"(?s)(?P<text>\S.*)")
-_LINK = re.compile(r"\[([^\[\]]+)\](?:\([^()]*\)|\[\w*\])|\[(#\d+)\]|`([^`<]+) <[^<>]+>`_+")
-_ROLE = re.compile(r":(\w+):(`[^`]+`)")
-_PREFIXES = {"issue": "#", "pr": "#", "pull": "#", "ghsa": "GHSA-", "cve": "CVE-"}
+_GROUP = re.compile(r"\**([A-Za-z]+(?:[ /-][A-Za-z]+){,2})[*:]*(?=\n+ +[-*+] )")
+_MARKUP = {  # The links of reStructuredText and Markdown, and what is kept of each.
+    r":(?:issue|pr|pull):`#?(\d+), *(\d+)`": r"#\1, #\2",
+    r":(?:issue|pr|pull):`#?(\d+)`": r"#\1",
+    r"(?i):(cve|ghsa):`(?:\1-)?([^`]+)`": r"\1-\2",
+    r":\w+:(?=`)|\[([^\[\]]+)\](?:\([^()]*\)|\[\w*\])|\[(#\d+)\]|`([^`<]+)\s<[^<>]+>`_+": r"\1\2\3",
+    r"https://github\.com/([\w.-]+/[\w.-]+)/(?:pull|issues)/(\d+)\b": r"\1#\2",
+}
 
 
 class News(NamedTuple):
@@ -64,7 +72,7 @@ class News(NamedTuple):
 
     heading: str
     text: str
-    final: bool = False  # It stands under a version that has been tagged.
+    final: bool = False  # The range ends at a tag, so its changelog is finished.
     fragment: bool = False
 
 
@@ -83,33 +91,39 @@ def is_supporting(path: str) -> bool:
 def split_tag(tag: str) -> tuple[str, Version] | None:
     """`lid-v1.2.0` is a version of the series `lid-`."""
     found = re.fullmatch(rf"(|.*?[-/@_]){_VERSION}", tag, re.I)
-    return found and (found[1], _version(found))
+    return found and (found[1], Version(_numbers(found[2]), not found[3], found[3]))
 
 
 def changelog_entries(text: str, after: Version | None = None) -> Iterator[tuple[int, News]]:
     """Each entry with the index of its first line, except those of versions up to `after`."""
     rows = (row.rstrip() for row in text.removeprefix("\ufeff").split("\n"))
     pieces = ["", *_HEADING.split("\n".join(rows))]
-    version, line = None, 0
+    is_old, line = False, 0
     for title, body in zip(pieces[::2], pieces[1::2], strict=True):
-        heading = title.partition("\n")[0].strip("#*: ")
-        if _UNRELEASED.match(heading):
-            version = None
-        elif release := _RELEASE.match(heading):
-            version, heading = _version(release), ""
-        is_old = version and after and version <= after
-        line, seen = line + title.count("\n"), 0
-        warns = re.search("(?i)breaking|security", heading) and not _ENTRY.search(body)
+        heading = title.partition("\n")[0].strip("#=*: ")
+        if (release := _RELEASE.match(heading)) and (tag := split_tag(release[1])):
+            is_old, heading = bool(after and tag[1] <= after), ""
+        is_old = is_old and "unreleased" not in title.lower()
         if not is_old and not re.search("(?i)contribut|thank", heading):
-            for entry in (_PROSE if warns else _ENTRY).finditer(body):
-                line, seen = line + body.count("\n", seen, entry.start()), entry.start()
-                yield line, News(heading, plain(entry["text"]), bool(version))
-        line += body.count("\n", seen)
+            yield from _entries(heading, body, line + title.count("\n"))
+        line += title.count("\n") + body.count("\n")
+
+
+def _entries(heading: str, body: str, line: int) -> Iterator[tuple[int, News]]:
+    """The bullets under a heading, and the paragraphs that warn of something."""
+    blocks, seen = [each for each in _BLOCK.finditer(body) if not NOTHING.match(each[0])], 0
+    above = "" if any(block["bullet"] for block in blocks) else heading  # It speaks for the prose.
+    for block in blocks:
+        line, seen = line + body.count("\n", seen, block.start()), block.start()
+        bullet, text = block["bullet"] or "", plain(block["bullet"] or block["prose"] or "")
+        if group := _GROUP.match(bullet):  # A bullet that is the heading of those below it.
+            yield from _entries(f"{heading} {group[1]}".strip(), bullet[group.end() :], line)
+        elif bullet or entry_breaks(above, text) or entry_secures(above, text):
+            yield line, News(heading, text)
 
 
 def fragment_news(path: str, text: str) -> News:
-    name = FRAGMENT.fullmatch(path)
-    heading = (name["kind"] or "") if name else ""
+    heading = "".join(FRAGMENT.findall(path))  # Its kind.
     if front := re.match(r"(?s)\s*---(.*?)---", text):  # Changesets name the size of the bump.
         heading, text = "breaking" if re.search(r": *major", front[1]) else "", text[front.end() :]
     return News(heading, plain(text), fragment=True)
@@ -127,19 +141,10 @@ def runtime_raised(before: str, after: str) -> str:
 
 def plain(text: str) -> str:
     """One line, in which each link of Markdown or reStructuredText is only its words."""
-
-    def words(role: re.Match[str]) -> str:
-        prefix, targets = _PREFIXES.get(role[1]), re.split(", *", role[2].strip("`"))
-        return (
-            ", ".join(prefix + each.removeprefix(prefix) for each in targets) if prefix else role[2]
-        )
-
-    return _LINK.sub(r"\1\2\3", _ROLE.sub(words, " ".join(text.split())))
+    for link, words in _MARKUP.items():
+        text = re.sub(link, words, text)
+    return " ".join(text.split())
 
 
 def _numbers(version: str) -> tuple[int, ...]:
     return (*map(int, version.split(".")), 0, 0, 0)[:4]
-
-
-def _version(found: re.Match[str]) -> Version:
-    return Version(_numbers(found["numbers"]), not found["suffix"], found["suffix"] or "")

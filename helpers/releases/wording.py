@@ -37,17 +37,18 @@ MERGE = re.compile(
 )
 RELEASE = re.compile(
     r"(?i)(?:\w+(?:\(\w+\))?: )?(?:(?:release[ds]?|version|bump(?:ed)?|start|prepar(?:e|ing)|for|to"
-    rf"|the|update|set|tag|changelog|next|and|add|notes):? )*{_VERSION}(?: release)?\.?(?: \[.*\])?"
-    rf"|(?:\w+ )?(?:release|prepar\w+) (?:for )?\S+ v?\d+\.\d+\.\d+(?: release)?(?: \(.*\))?"
-    r"|(?:\w+: )?(?:bump (?:\w+ )?version|(?:post-release )?version bump)\.?"
+    rf"|the|update|set|tag|changelog|next|and|add|notes):? )*{_VERSION}(?: released?)?\.?"
+    r"(?: \[.*\])?|(?:\w+ )?(?:release|prepar\w+) (?:for )?\S+ v?\d+\.\d+\.\d+(?: release)?"
+    r"(?: \(.*\))?|(?:\w+: )?(?:bump (?:\w+ )?version|(?:post-release )?version bump)\.?"
 )
 CHORE = re.compile(
-    r"(?i)\b(?:typos?|spelling|lint\w*|clippy|mypy|pyright|ruff|fmt|formatting|whitespace|tests?|ci"
-    r"|docs?|docstrings?|comments?|readme|changelog|dependencies|deps)\b"
+    r"(?i:\b(?:typos?|spelling|lint\w*|clippy|mypy|pyright|ruff|fmt|formatting|whitespace|tests?|ci"
+    r"|docs?|docstrings?|comments?|readme|changelog|dependencies|deps)\b)"
 )
-_FILLER = re.compile(
-    r"(?i)\b(?:fix\w*|update\w*|bump|add|run|clean|up|address|review|remaining|more|some|a|the|new"
-    r"|in|and|for|build|dev|type|errors?|warnings?|findings?|failures?|issues?)\b|\W"
+HOUSEKEEPING = re.compile(  # It names a chore and says nothing else, as "Fix typos" does.
+    rf"(?i)(?=.*{CHORE.pattern})(?:{CHORE.pattern}|\W|\b(?:fix\w*|update\w*|bump|add|run|clean|up"
+    r"|address|review|remaining|more|some|a|the|new|in|and|for|build|dev|type"
+    r"|(?:error|warning|finding|failure|issue)s?)\b)*+"
 )
 
 _FOOTER = re.compile(
@@ -55,7 +56,7 @@ _FOOTER = re.compile(
     r"|(?i:breaking(?:[ -]changes?)?\**[:：]|(?<=# )breaking changes?$))"
     r"[\s*]*(.*(?:\n(?![*#-]+ |[\w-]+: |BREAKING|(?:Closes|Fixes|Resolves) #).+)*)"
 )
-_NOTHING = re.compile(r"(?i)\W*(?:none|n/?a|nothing|no)\b(?: *[.,;(!-]|$| known| breaking)|#")
+NOTHING = re.compile(r"(?i)\W*(?:none|n/?a|nothing|no)\b(?: *[.,;(!]|$| -| known| breaking)|#")
 _BANG = re.compile(
     r"(?m)^(?:\A\w+|[ \t*-]{0,8}(?:feat|fix|refactor|perf|chore|build|revert|deps|docs|style))"
     r"(?:\([^()\n]*\)!|!(?:\([^()\n]*\))?)[:：] *(\S.*)"
@@ -96,6 +97,18 @@ _ONLY_A_MENTION = re.compile(
     r"|\btypos?\b|\bregression (?:in|from|after)\b|\b(?:ignore|suppress) (?:cve|ghsa|rustsec)"
     r"|^feat\b(?!.*\b(?:fix|prevent|protect|mitigat|harden|cve-|ghsa-))"
 )
+# A changelog speaks only of what users will notice, so these words count there as well.
+_RUNTIME = r"(?:c?python|pypy|node\S*|j?ruby|php|go|rustc?|java|jdk|elixir)\W{,5}v?\d"
+_ENTRY_BREAKS = re.compile(
+    r"(?:^|\bbut\b)(?:(?!\b(?:no(?! longer)|not|non|without|will|about|avoids?|revert|relax)\b).)*?"
+    r"\b(?:(?<!fix )breaking(?:[\]:*)]| (?:\S+ )?change)|(?:is|be|\w+ly) breaking|bc(?:.break|\]|:)"
+    r"|backwards?.incompatib|incompatible (?:\S+ )?change|breaks? (?:\S+ )?compatib|msrv\b"
+    rf"|no longer (?:\w+ly )?support|drop(?:s|ped|ping)? (?:\S+ ){{,4}}(?:support\b|{_RUNTIME})"
+    rf"|minim(?:um|al) (?:\S+ ){{,3}}version|(?:requires?|at least|minimum) {_RUNTIME}"
+    rf"|{_RUNTIME}.{{,20}} required|(?:been|is|are|was|were) (?:removed|dropped)\W*(?:$|#|use|in f)"
+    r"|^remove[ds]? (?:the )?(?:`+[^`\s]+`+(?:$|[.,]| \()|(?:\S+ ){1,2}(?:class|method|option)))"
+)
+_ENTRY_SECURES = re.compile(r"vulnerab|\b(?:advisory|cve|attack|exploit|malicious|spoofing)")
 # Tried first, because a range may hold thousands of messages and most have none of these.
 MAY_FLAG = re.compile(
     "!|break|major|💥|:boom|drop|remov|no longer|sec|🔒|:lock|vulner|attack|craft"
@@ -127,27 +140,34 @@ def section_of(*phrases: str) -> str:
     return OTHER if not found else FIXES if found["fix"] else FEATURES
 
 
-def is_housekeeping(title: str) -> bool:
-    """Whether it names a chore and says nothing else, as "Fix typos" does."""
-    return bool(CHORE.search(title)) and not _FILLER.sub("", CHORE.sub("", title))
-
-
 def marked_breaking(message: str) -> list[str]:
     """The words of each marker put there on purpose: a footer, a `!` or a tag."""
     subject = message.partition("\n")[0]
     footers = (" ".join(words.split()) for words in _FOOTER.findall(message))
-    stated = [words or subject for words in footers if not _NOTHING.match(words)]
+    stated = [words or subject for words in footers if not NOTHING.match(words)]
     return stated or _BANG.findall(message) or [subject] * bool(_DECLARED.search(message.lower()))
 
 
-def withdrawal(message: str) -> list[str]:
+def withdrawal(message: str, words: re.Pattern[str] = _WITHDRAWAL) -> list[str]:
     """A sentence that drops support or removes something public, with any advice after it."""
     found = sentences(message)
     for index, sentence in enumerate(found):
-        if _WITHDRAWAL.search(sentence.lower()) and not _INSIDES.search(sentence.lower()):
+        if words.search(sentence.lower()) and not _INSIDES.search(sentence.lower()):
             advice = filter(_ADVICE.search, found[index + 1 : index + 3])
             return [" ".join([sentence.lstrip("*- "), *advice])]
     return []
+
+
+def entry_breaks(heading: str, text: str) -> bool:
+    if re.search(r"(?i)(?<!non.)break|incompatib|\bbc\b|^(?:remov|deleted|drop)", heading):
+        return not text.lower().startswith(("deprecate ", "deprecated "))
+    return bool(marked_breaking(text) or withdrawal(text) or withdrawal(text, _ENTRY_BREAKS))
+
+
+def entry_secures(heading: str, text: str) -> bool:
+    labelled = "security" in heading.lower() or re.match(r"(?i)\S{,12} ?security([\]*]|: )", text)
+    named = _ENTRY_SECURES.search(text.lower()) and not _ONLY_A_MENTION.search(text.lower())
+    return bool(labelled or named or any(weakness(text)))
 
 
 def weakness(message: str) -> tuple[str, tuple[str, ...]]:

@@ -223,11 +223,104 @@ def test_a_fragment_counts_once_though_the_release_folds_it_in(repo, name, text,
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_entries_keep_their_lines_however_the_file_was_saved(ending):
-    text = "\ufeffVersion 2.0\n-----------\n\n-   One\n    more :pr:`3,4`\n\nFixed:\n* Two\n  * a\n"
+    text = "\ufeffVersion 2.0\n-----------\n\n-   One\n    more :pr:`3,4`\n\nFixed:\n* Two\n  a b\n"
     assert list(changelog_entries(text.replace("\n", ending))) == [
-        (3, News("", "One more #3, #4", final=True)),
-        (7, News("Fixed", "Two * a", final=True)),
+        (3, News("", "One more #3, #4")),
+        (7, News("Fixed", "Two a b")),
     ]
+
+
+def test_a_bullet_of_a_few_words_is_the_heading_of_those_below_it():
+    text = "* Breaking changes\n  * One\n  * Two\n* Three, in detail\n  * a\n"
+    assert list(changelog_entries(text)) == [
+        (1, News("Breaking changes", "One")),
+        (2, News("Breaking changes", "Two")),
+        (3, News("", "Three, in detail * a")),
+    ]
+
+
+BREAKS, SECURES, NEITHER = (True, False), (False, True), (False, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        ("This release has one breaking change.\n\n- Seal the lid", BREAKS),
+        ("- Seal the lid\n\nThe API is not changed, but this is technically breaking.", BREAKS),
+        ("This release fixes two vulnerabilities.\n\n- Seal the lid", SECURES),
+        ("(POSSIBLY) BREAKING CHANGES:\n- Seal the lid", BREAKS),
+        ("Backward Incompatibilities\n~~~\n\nThe lid is sealed.", BREAKS),
+        ("Security\n\n- Seal the lid", SECURES),
+        ("- Seal the lid (BC break)", BREAKS),
+        ("- Seal the lid. This is backwards incompatible.", BREAKS),
+        ("- Python 3.8 is no longer supported", BREAKS),
+        ("- Kettle has dropped Ruby 2.7", BREAKS),
+        ("- The minimum supported Rust version is 1.70", BREAKS),
+        ("- Require PHP 8.1", BREAKS),
+        ("- The `hiss` argument has been removed.", BREAKS),
+        ("- Remove `Lid.hiss`.", BREAKS),
+        ("- **SECURITY** Seal the lid, as the security policy asks", SECURES),
+        ("- [BUGFIX] Security: seal the lid", SECURES),
+        ("- Seal the lid against malicious cups", SECURES),
+        ("- Seal the lid, see :ghsa:`aaaa-bbbb-cccc`", SECURES),
+        ("There are no breaking changes.\n\n- Seal the lid", NEITHER),
+        ("**Security fixes**\n\nNone\n\n### Breaking changes\n\n- None.", NEITHER),
+        ("- Seal the lid without breaking changes", NEITHER),
+        ("- Fix breaking change in the lid", NEITHER),
+        ("- The next release will drop support for Python 3.8", NEITHER),
+        ("- Drop Python 3.8 from CI", NEITHER),
+        ("- Add a security policy", NEITHER),
+        ("- Seal the lid\n\n```\nbreaking: true\n```\n\n[CVE-2099-1]: https://a.invalid", NEITHER),
+    ],
+)
+def test_a_changelog_warns_in_many_forms(text, flags):
+    news = tuple(entry for _, entry in changelog_entries(f"## 1.1.0\n\n{text}\n"))
+    found = examine([Commit("abc1234", "Seal the lid", news=news)])
+    assert (bool(found.breaking), bool(found.security)) == flags
+
+
+@pytest.mark.parametrize("name", ["CHANGELOG-2.x.md", "docs/source/changes.rst", "RELEASES.md"])
+def test_a_changelog_is_found_under_its_other_names(repo, name):
+    repo.commit("Lid", {"a.py": "a", name: "### Security\n- Seal it\n"})
+    assert evidence(repo).security
+
+
+@pytest.mark.parametrize("cited", ["https://github.com/a/b/pull/7", "(pr7)", "(Issue 7)"])
+def test_an_entry_names_its_change_in_many_ways(repo, cited):
+    repo.commit("Lid (#7)")
+    repo.commit("Release 1.1.0", {"CHANGELOG.md": f"### Security\n- Seal it {cited}\n"})
+    assert [change.title for change in evidence(repo).security] == ["Lid"]
+
+
+@pytest.mark.parametrize(
+    ("subject", "file"), [("Ship it", "package.json"), ("Out goes 1.1.0", "version.py")]
+)
+def test_whoever_writes_up_a_release_does_not_take_its_entries(repo, subject, file):
+    repo.commit("Rename to boilWater")
+    repo.commit("Spout\n\nIt no longer drips when it pours.")
+    entries = "## 1.1.0\n- Water boils sooner\n- Pours without drips\n"
+    repo.commit(subject, {"CHANGELOG.md": entries, file: "1.1.0"})
+    repo.git("tag", "v1.1.0")
+    assert titles(repo, end="v1.1.0") == ["Rename to boilWater", "Spout"]
+
+
+def test_an_entry_that_fits_two_changes_keeps_both(repo):
+    for subject in ("Boil water in the pot", "Boil water in the pan", "Move a function"):
+        repo.commit(subject)
+    repo.commit("Release 1.1.0", {"CHANGELOG.md": "## Unreleased\n- Water boils sooner\n"})
+    repo.git("tag", "v1.1.0")
+    assert titles(repo, end="v1.1.0") == ["Boil water in the pot", "Boil water in the pan"]
+
+
+def test_a_request_that_bors_merged_is_one_line(repo):
+    repo.merge("Auto merge of #5 - a:b, r=c\n\nAdd a whistle", "wip", "More")
+    assert titles(repo) == ["Add a whistle"]
+
+
+@pytest.mark.parametrize("path", ["CHANGES", "Gemfile", "phpunit.xml.dist", "fuzz/lid.rs"])
+def test_other_ecosystems_tooling_is_left_out(repo, path):
+    repo.commit("Rework it", {path: "a"})
+    assert [*evidence(repo).left_out.values()] == ["tests, docs or tooling"]
 
 
 SUBJECTS = [
