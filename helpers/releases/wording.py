@@ -56,7 +56,7 @@ _FOOTER = re.compile(
     r"|(?i:breaking(?:[ -]changes?)?\**[:：]|(?<=# )breaking changes?$))"
     r"[\s*]*(.*(?:\n(?![*#-]+ |[\w-]+: |BREAKING|(?:Closes|Fixes|Resolves) #).+)*)"
 )
-NOTHING = re.compile(r"(?i)\W*(?:none|n/?a|nothing|no)\b(?: *[.,;(!]|$| -| known| breaking)|#")
+NOTHING = re.compile(r"(?i)\W*(?:none|n/?a|nothing|no)\b(?: *[.,;(!]|$| -| known| break| change)|#")
 _BANG = re.compile(
     r"(?m)^(?:\A\w+|[ \t*-]{0,8}(?:feat|fix|refactor|perf|chore|build|revert|deps|docs|style))"
     r"(?:\([^()\n]*\)!|!(?:\([^()\n]*\))?)[:：] *(\S.*)"
@@ -76,7 +76,7 @@ _WITHDRAWAL = re.compile(
     r"|^(?:note that )?this (?:\w+ )?is an? (?:\S+ )?breaking change"
 )
 _INSIDES = re.compile(
-    r"\b(?:private|internal|unused|tests?|ci|usages?|calls? to|dependenc\w+|docs?)\b|\?$"
+    r"\b(?:private|internal|unused|tests?|ci|usages?|calls? to|dependenc\w+|docs?)\b|\?$|^document"
 )
 _ADVICE = re.compile(r"\binstead\b|^(?:Use|Replace|Call|Switch|Upgrade)\b")
 

@@ -269,6 +269,8 @@ BREAKS, SECURES, NEITHER = (True, False), (False, True), (False, False)
         ("- Fix breaking change in the lid", NEITHER),
         ("- The next release will drop support for Python 3.8", NEITHER),
         ("- Drop Python 3.8 from CI", NEITHER),
+        ("- Document the minimum Python version", NEITHER),
+        ("### Breaking changes\n- No changes", NEITHER),
         ("- Add a security policy", NEITHER),
         ("- Seal the lid\n\n```\nbreaking: true\n```\n\n[CVE-2099-1]: https://a.invalid", NEITHER),
     ],
