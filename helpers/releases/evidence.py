@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from helpers.releases import wording
 from helpers.releases.git import Commit
-from helpers.releases.identifiers import HASH, advisories_in, references_in
+from helpers.releases.identifiers import advisories_in, references_in
 from helpers.releases.merges import FORK_MERGE, REVERT, merged_changes
 from helpers.releases.project_files import CHANGELOG, MANIFEST, News, is_supporting
 from helpers.releases.wording import LABEL, OTHER, entry_breaks, entry_secures
@@ -207,7 +207,7 @@ def _match_news(
     entries = [(c, entry) for c in read if not c.part for entry in c.commit.news]
     changes = [change for change in read if reasons[change.key] != "release"] if entries else []
     # The first change to cite a number is its own.
-    by_name = {n: c.key for c in changes[::-1] for n in (*c.references, *c.advisories, c.id[:7])}
+    by_name = {n: c.key for c in changes[::-1] for n in (*c.references, *c.advisories)}
     by_stem = _stem_index(changes)
     fragments = {_AFTER_START.sub("", entry.text) for _, entry in entries if entry.fragment}
     news, unmatched, parts = defaultdict(list), [], Counter(change.id for change in read)
@@ -215,7 +215,6 @@ def _match_news(
         if not entry.fragment and _AFTER_START.sub("", entry.text) in fragments:
             continue  # A fragment comes again when the release folds it in.
         names = [f"#{number}" for number in _CITED.findall(entry.text)]
-        names += [each[:7] for each in HASH.findall(entry.text)]
         keys = {by_name[each] for each in names or advisories_in(entry.text) if each in by_name}
         does_more = not all(CHANGELOG.fullmatch(file.path) for file in author.commit.files)
         wrote = {author.key} if does_more and reasons[author.key] != "release" else set()

@@ -103,7 +103,6 @@ def changelog_entries(text: str, after: Version | None = None) -> Iterator[tuple
         heading = title.partition("\n")[0].strip("#=*: ")
         if (release := _RELEASE.match(heading)) and (tag := split_tag(release[1])):
             is_old, heading = bool(after and tag[1] <= after), ""
-        is_old = is_old and "unreleased" not in title.lower()
         if not is_old and not re.search("(?i)contribut|thank", heading):
             yield from _entries(heading, body, line + title.count("\n"))
         line += title.count("\n") + body.count("\n")
@@ -112,13 +111,12 @@ def changelog_entries(text: str, after: Version | None = None) -> Iterator[tuple
 def _entries(heading: str, body: str, line: int) -> Iterator[tuple[int, News]]:
     """The bullets under a heading, and the paragraphs that warn of something."""
     blocks, seen = [each for each in _BLOCK.finditer(body) if not NOTHING.match(each[0])], 0
-    above = "" if any(block["bullet"] for block in blocks) else heading  # It speaks for the prose.
     for block in blocks:
         line, seen = line + body.count("\n", seen, block.start()), block.start()
         bullet, text = block["bullet"] or "", plain(block["bullet"] or block["prose"] or "")
         if group := _GROUP.match(bullet):  # A bullet that is the heading of those below it.
             yield from _entries(f"{heading} {group[1]}".strip(), bullet[group.end() :], line)
-        elif bullet or entry_breaks(above, text) or entry_secures(above, text):
+        elif bullet or entry_breaks(heading, text) or entry_secures(heading, text):
             yield line, News(heading, text)
 
 

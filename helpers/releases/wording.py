@@ -75,8 +75,11 @@ _WITHDRAWAL = re.compile(
     r"|public (?:api|helper|method|function)|`*--\w|`*[a-z][\w.]*\(\)`* (?:method|function)))"
     r"|^(?:note that )?this (?:\w+ )?is an? (?:\S+ )?breaking change"
 )
-_INSIDES = re.compile(
+_BREAKS_NO_USER = re.compile(  # The project's insides, or a break that it mends or adapts to.
     r"\b(?:private|internal|unused|tests?|ci|usages?|calls? to|dependenc\w+|docs?)\b|\?$|^document"
+    r"|deprecated (?:\S+ ){,2}calls?\b(?!`)|support for (?:\S+ ){1,2}requirement"
+    r"|\b(?:fix|resolv|undo|adapt|work\w* ?around|compatib\w+ with|caused by)\w* "
+    r"(?:(?!(?:is|are|as|be|by|with|but) )[\w`][^\s:;]* ){,10}(?<!, )(?<!, a )(?:breaking|incompat)"
 )
 _ADVICE = re.compile(r"\binstead\b|^(?:Use|Replace|Call|Switch|Upgrade)\b")
 
@@ -101,7 +104,7 @@ _ONLY_A_MENTION = re.compile(
 _RUNTIME = r"(?:c?python|pypy|node\S*|j?ruby|php|go|rustc?|java|jdk|elixir)\W{,5}v?\d"
 _ENTRY_BREAKS = re.compile(
     r"(?:^|\bbut\b)(?:(?!\b(?:no(?! longer)|not|non|without|will|about|avoids?|revert|relax)\b).)*?"
-    r"\b(?:(?<!fix )breaking(?:[\]:*)]| (?:\S+ )?change)|(?:is|be|\w+ly) breaking|bc(?:.break|\]|:)"
+    r"\b(?:breaking(?:[\]:*)]| (?:\S+ )?change)|(?:is|be|\w+ly) breaking|bc(?:.break| warn|\]|:)"
     r"|backwards?.incompatib|incompatible (?:\S+ )?change|breaks? (?:\S+ )?compatib|msrv\b"
     rf"|no longer (?:\w+ly )?support|drop(?:s|ped|ping)? (?:\S+ ){{,4}}(?:support\b|{_RUNTIME})"
     rf"|minim(?:um|al) (?:\S+ ){{,3}}version|(?:requires?|at least|minimum) {_RUNTIME}"
@@ -152,7 +155,7 @@ def withdrawal(message: str, words: re.Pattern[str] = _WITHDRAWAL) -> list[str]:
     """A sentence that drops support or removes something public, with any advice after it."""
     found = sentences(message)
     for index, sentence in enumerate(found):
-        if words.search(sentence.lower()) and not _INSIDES.search(sentence.lower()):
+        if words.search(sentence.lower()) and not _BREAKS_NO_USER.search(sentence.lower()):
             advice = filter(_ADVICE.search, found[index + 1 : index + 3])
             return [" ".join([sentence.lstrip("*- "), *advice])]
     return []
