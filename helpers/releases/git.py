@@ -159,8 +159,9 @@ class Repository:
                 skipped.add(sha)
         touched: dict[str, list[str]] = defaultdict(list)  # The commits that changed each file.
         for sha in order:
-            for file in files[sha] if len(parents[sha]) < 2 else ():
-                touched[file.path].append(sha)
+            for file in files[sha]:
+                if len(parents[sha]) < 2 or CHANGELOG.fullmatch(file.path):
+                    touched[file.path].append(sha)
         news = self._news(touched, start, end)
         requires = self._raised_runtimes(touched, old, new)
         commits = []

@@ -24,11 +24,11 @@ def merged_changes(commits: Sequence[Commit]) -> tuple[list[Commit], dict[str, s
     left_out = dict.fromkeys(_cancelled(by_id), "reverted")
     lines: set[str] = set()  # The merges whose branches stay as they are.
     for commit in (each for each in commits if each.id not in left_out):
-        if not commit.merge:
-            kept[commit.id] = commit
+        title, body = _title_and_body(commit) if commit.merge else (None, "")
+        if title is None and (commit.news or not commit.merge):  # Merging can write an entry.
+            kept[commit.id] = replace(commit, files=()) if commit.merge else commit
             continue
         left_out[commit.id] = "merge"
-        title, body = _title_and_body(commit)
         if title is None:
             continue
         # A history that was passed on as text has no parents, so its titles have to tell.
