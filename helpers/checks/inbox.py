@@ -84,12 +84,12 @@ def _attempt(specialist: str, passed: bool) -> Attempt:
 @exercise
 def majority(count: Callable[[Sequence[str]], str | None]) -> None:
     cases: list[tuple[list[str], str | None]] = [
-        (["writer", "coder", "coder"], "coder"),
-        (["coder", "writer", "planner"], None),
-        (["coder", "coder", "writer", "planner"], None),
-        (["coder", "unreadable", "coder"], "coder"),
-        (["coder", "coder", "writer", "unreadable", "unreadable"], None),
-        (["unreadable", "unreadable", "coder"], None),
+        (["30", "24", "24"], "24"),
+        (["24", "30", "6"], None),
+        (["24", "24", "30", "6"], None),
+        (["24", "unreadable", "24"], "24"),
+        (["24", "24", "30", "unreadable", "unreadable"], None),
+        (["unreadable", "unreadable", "24"], None),
         ([], None),
     ]
     for votes, wanted in cases:

@@ -101,20 +101,12 @@ def delegate(request: Request) -> Answer:
     return Reply(tool_calls=calls) if calls else "[stand-in] Nobody who reports to me fits this."
 
 
-@RULES.role(r"You debate who at a help desk")
-def argue(request: Request) -> Answer:
-    """Back the best match that the opponent has not, if there is one."""
-    task, menu = _task_in(request), _listed_menu(request)
-    theirs = _claims(_tagged("opponent", request.prompt))
-    others = {name: text for name, text in menu.items() if name not in theirs}
-    choice = best_match(task, others) or best_match(task, menu) or NOBODY
-    return f"[stand-in] I say {choice}, for {_quoted(shared_words(task, menu.get(choice, '')))}."
-
-
-@RULES.role(r"You judge a help desk's debate")
-def judge(request: Request) -> Answer:
-    claims = Counter(_claims(_tagged("debate", request.prompt)))
-    return _fill_in(request, choice=max(claims, key=claims.__getitem__, default=NOBODY))
+@RULES.role(r"You work out a number for a help desk")
+def guess(request: Request) -> Answer:
+    """The prompt's length picks the number, so that agents with other prompts may disagree."""
+    numbers = re.findall(r"\d+", request.prompt) or ["0"]
+    number = numbers[len(request.system) % len(numbers)]
+    return f"[stand-in] I cannot do sums, so I repeat a number that I was sent. Answer: {number}"
 
 
 @RULES.role(r"You bid for a help desk's requests")
@@ -142,10 +134,6 @@ def _tool_menu(request: Request) -> dict[str, str]:
 def _listed_menu(request: Request) -> dict[str, str]:
     """The lines of the system prompt that read `name: description`."""
     return dict(re.findall(r"^(?!You |Reply )([\w -]+): (.+)", request.system, re.MULTILINE))
-
-
-def _claims(text: str) -> list[str]:
-    return re.findall(r"I say ([\w-]+)", text)
 
 
 def _joined(texts: Iterable[str]) -> str:

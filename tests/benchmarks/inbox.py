@@ -1,4 +1,4 @@
-"""Measure the help desk: python -m tests.benchmarks.inbox [routing review votes speed]
+"""Measure the help desk: python -m tests.benchmarks.inbox [routing review speed]
 
 All but `speed` replay data/recordings/inbox.jsonl, and say so if it lacks replies. With
 COURSE_RECORD_FROM=openai:SmolLM3-3B they ask that model for those, and can be stopped at any time.
@@ -50,30 +50,6 @@ def review(tasks, model):
         yield share(name, [desk.review(a.text, drafts[b], model).passed for a, b in pairs])
 
 
-def votes(tasks, model):
-    """Lesson 08's vote and debate, beside one router that is given as many calls to reconsider."""
-    lesson = definitions_of("08_more_architectures", model)
-
-    def reconsidered(task, calls):
-        route = desk.route_by_choice(task, TEAM, model)
-        for _ in range(calls - 1):
-            task += f"\nEarlier you chose {route.choice}, for: {route.reason}. Check that."
-            route = desk.route_by_choice(task, TEAM, model)
-        return route.choice
-
-    designs = {
-        "one choice": lambda task: reconsidered(task, 1),
-        "three voters": lambda task: lesson.winner(lesson.cast_votes(task)),
-        "one router, three calls": lambda task: reconsidered(task, 3),
-        "debate": lambda task: lesson.hold_debate(task)[1],
-        "one router, four calls": lambda task: reconsidered(task, 4),
-    }
-    for name, choose in designs.items():
-        with kit.Meter() as meter:
-            hits = [choose(task.text) in task.labels for task in tasks]
-        yield f"{share(name, hits)}, {meter.tokens // len(tasks)} tokens a task"
-
-
 def speed(tasks):
     """A whole inbox on the stand-in, and then again with nothing left to do."""
     for rows in (10, 500, 5000):
@@ -90,7 +66,7 @@ def speed(tasks):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (routing, review, votes, speed)}
+    parts = {part.__name__: part for part in (routing, review, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     names = parser.parse_args().parts

@@ -9,13 +9,13 @@ from tests.inbox.lesson_code import definitions_of
 from tests.resuming import assert_resumes
 
 FIX, EMAIL = "Fix the crash.", "Edit this email."
-CONTESTED = "Reword the error text."
+QUESTION = "We had 14 cables and sold 5. How many are left?"
 
 
 @pytest.fixture
 def lesson():
     loaded = definitions_of("08_more_architectures", stand_in())
-    loaded.TEAM = dict(inbox.TEAM)
+    loaded.TEAM, loaded.real = dict(inbox.TEAM), stand_in()
     return loaded
 
 
@@ -52,24 +52,41 @@ def test_a_hierarchy_hands_each_part_down_its_own_branch(lesson):
     assert answer.strip().splitlines() == [meter.of(n)[0].reply.text for n in ("coder", "writer")]
 
 
-def test_each_debater_is_sent_the_last_speech_and_the_judge_all_three(lesson):
-    _, meter = metered(lesson.hold_debate, CONTESTED)
-    first, second, third, judge = meter.calls
-    assert first.reply.text != second.reply.text
-    assert first.reply.text in second.request.prompt
-    assert second.reply.text in third.request.prompt
-    assert all(call.reply.text in judge.request.prompt for call in (first, second, third))
+def answering(*numbers):
+    """One model for all agents, which gives these numbers in turn."""
+    replies = (f"Speech {turn}. Answer: {number}" for turn, number in enumerate(numbers))
+    return stand_in(lambda request: next(replies))
 
 
-def test_voters_differ_by_the_order_of_their_menus(lesson):
-    votes = lesson.cast_votes(CONTESTED)
-    assert (votes, lesson.winner(votes)) == (["coder", "writer", "coder"], "coder")
+@pytest.mark.parametrize(("numbers", "answer"), [((5, 9, 9), "9"), ((5, 9, 14), "5")])
+def test_voters_have_their_own_methods_and_see_only_the_question(lesson, numbers, answer):
+    lesson.real = answering(*numbers)
+    given, meter = metered(lesson.voting, QUESTION)
+    assert given == answer
+    assert len({call.request.system for call in meter.calls}) == 3
+    assert {(c.request.prompt, len(c.request.messages)) for c in meter.calls} == {(QUESTION, 1)}
 
 
-def test_voters_gain_only_as_far_as_they_differ(lesson):
-    assert lesson.majority_right(3, alike=0) == pytest.approx(0.7**3 + 3 * 0.7**2 * 0.3)
-    apart, half, alike = (lesson.majority_right(9, share) - 0.7 for share in (0, 0.5, 1))
-    assert (half, alike) == pytest.approx((apart / 2, 0))
+@pytest.mark.parametrize("numbers", [(9, 9), (5, 9, 9, 9), (5, 14, 14, 5, 9)])
+def test_a_debate_ends_at_agreement_or_with_the_judge(lesson, numbers):
+    lesson.real = answering(*numbers)
+    given, meter = metered(lesson.debate, QUESTION)
+    assert (given, len(meter.calls)) == ("9", len(numbers))
+
+
+def test_each_debater_is_sent_the_others_opening_and_the_judge_every_speech(lesson):
+    lesson.real = answering(1, 2, 3, 4, 5)
+    _, meter = metered(lesson.debate, QUESTION)
+    first, second, first_again, second_again, judge = meter.calls
+    assert second.reply.text in first_again.request.prompt
+    assert first.reply.text in second_again.request.prompt
+    assert all(call.reply.text in judge.request.prompt for call in meter.calls[:-1])
+
+
+def test_the_stand_in_answers_a_learners_own_question_with_a_number_from_it(lesson):
+    _, meter = metered(lesson.voting, QUESTION)
+    assert {inbox.number_in(call.reply.text) for call in meter.calls} <= {"14", "5"}
+    assert not meter.problems
 
 
 @pytest.mark.parametrize(
@@ -98,15 +115,13 @@ def test_bids_decide_who_works(lesson):
     assert meter.calls[-1].agent == "planner"
 
 
-@pytest.mark.parametrize("design", ["debate", "voting", "market"])
-def test_a_model_that_only_rambles_gives_no_answer(lesson, design):
-    lesson.model = scripted("Well, it depends.")
-    assert getattr(lesson, design)(FIX) is None
+def test_a_model_that_only_rambles_gives_no_answer(lesson):
+    lesson.model = lesson.real = scripted("Well, it depends.")
+    assert lesson.market(FIX) is None
+    assert lesson.voting(QUESTION) == lesson.debate(QUESTION) == "unreadable"
 
 
 def test_the_calls_that_the_lesson_draws_its_conclusions_from(lesson):
-    calls = {"one_agent": 1, "blackboard": 1, "supervisor": 3, "pipeline": 4, "voting": 4}
-    calls |= dict.fromkeys(["fan_out", "market", "debate", "hierarchy"], 5)
-    assert {
-        name: lesson.bill_of(getattr(lesson, name), [EMAIL])["calls"] for name in calls
-    } == calls
+    calls = {"one_agent": 1, "blackboard": 1, "supervisor": 3, "pipeline": 4}
+    calls |= dict.fromkeys(["fan_out", "market", "hierarchy"], 5)
+    assert {name: lesson.bill_of(getattr(lesson, name), EMAIL)["calls"] for name in calls} == calls
