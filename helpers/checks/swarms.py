@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any, cast
+from typing import Any
 
 from strands import Agent
 from strands.hooks import BeforeToolCallEvent, HookCallback
@@ -212,12 +212,6 @@ def fallback(notes_or_fallback: Callable[[Graph, str, Model], str]) -> None:
     expect(
         score_sample(notes, "both").total == 1,
         "after the stage failed, your notes lack the security fix or the breaking changes.",
-    )
-    stuck = build_nested(drafting_stage(model), model)
-    cast(Agent, stuck.nodes["editor"].executor).model = scripted("Fixes CVE-0000-0010.")
-    expect(
-        score_sample(notes_from(stuck), "both").total == 1,
-        "the fact check never passed the editor's notes, and you returned them all the same.",
     )
 
 

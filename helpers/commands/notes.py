@@ -31,9 +31,10 @@ def run(args: argparse.Namespace) -> None:
     # Most objects last for the whole run, so collect garbage seldom, and not on the way out.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    line_counts = args.pattern != "capstone"  # Only the all-agent pipelines show them to agents.
     with ThreadPoolExecutor() as pool:  # git works while Python imports the SDK.
-        reading = pool.submit(read_release, args.repo, args.start, args.end, line_counts, args.path)
+        reading = pool.submit(
+            read_release, args.repo, args.start, args.end, line_counts=False, folder=args.path
+        )
         from tqdm import tqdm
 
         from helpers.kit import Meter

@@ -21,7 +21,7 @@ from helpers.releases.graph import seconds_for
 from helpers.releases.identifiers import Known
 
 LONGEST_TEXT = 1_000  # Characters of a title or a step that go to a model, or come back from it.
-_EXCERPT = 300  # Characters of a body.
+EXCERPT = 300  # Characters of a body.
 # An id and a line, in whatever kind of list or table a model has put them. Then an indented detail.
 _ENTRY = re.compile(
     r"^[-*•|#\[(` ]{0,8}(?:\d{1,3}[.)] [*`\[ ]{0,5})?([0-9a-f]{7,64}(?:/\d+)?)[*`\]):]{0,5}"
@@ -71,19 +71,19 @@ def titles_of(changes: Iterable[Change]) -> str:
 
 def details_of(changes: Iterable[Change]) -> str:
     """Each change that no rule has flagged, with the start of its message."""
-    return "\n".join(_entry(c, c.body[:_EXCERPT]) for c in changes if not c.flagged)
+    return "\n".join(_entry(c, c.body[:EXCERPT]) for c in changes if not c.flagged)
 
 
 def steps_of(changes: Iterable[Change]) -> str:
     """Each breaking change, with what its evidence says."""
     return "\n".join(
-        _entry(c, " ".join(c.steps) or c.body[:_EXCERPT]) for c in changes if c.breaking
+        _entry(c, " ".join(c.steps) or c.body[:EXCERPT]) for c in changes if c.breaking
     )
 
 
 def prompt_size(change: Change) -> int:
     """The most characters that the change takes in any agent's prompt."""
-    return len(_entry(change, " ".join(change.steps) or change.body[:_EXCERPT])) + 1
+    return len(_entry(change, " ".join(change.steps) or change.body[:EXCERPT])) + 1
 
 
 def _entry(change: Change, detail: str = "") -> str:

@@ -13,7 +13,7 @@ from helpers.errors import CourseError
 from helpers.kit import CapReached, Meter, Request, Stopped
 from helpers.models import Timing
 from helpers.releases import graph, roles, swarm, workflow
-from helpers.releases.drafts import PipelineRun, accepted, notes_by_rule
+from helpers.releases.drafts import PipelineRun, accepted, mended, notes_by_rule, trimmed
 from helpers.releases.git import Release
 from helpers.releases.prompt import task_for
 from helpers.releases.samples import SAMPLES, UNMARKED, Expected, expected, sample, score
@@ -51,11 +51,9 @@ def write_managed_notes(release: Release, model: Model) -> PipelineRun:
     tools = [briefed(make(model), task) for make in (graph.changelog, graph.migration_guide)]
     manager = manager_of(tools, model)
     reply = _reply_of(manager, task)
-    consulted = Request(roles.MANAGER, manager.messages).tool_results
+    consulted = Request(roles.MANAGER, manager.messages).tool_results  # It may have called nobody.
     last_answers = {answer.call.name: answer for answer in consulted}
     problems = [f"{name}: {answer.text}" for name, answer in last_answers.items() if answer.failed]
-    if not consulted:
-        problems.append("it called nobody")
     if problems:
         raise CourseError(f"The manager wrote no complete notes: {'; '.join(problems)}")
     path = ("manager", *(answer.call.name for answer in consulted))
@@ -87,7 +85,7 @@ class Shape:
     def run(self, release: Release, model: Model) -> PipelineRun:
         """The shape's own notes, or else the rules', which say that they are a fallback."""
         try:
-            return self.write_notes(release, model)
+            return self.write_notes(trimmed(release), model)
         except CourseError as failure:
             return PipelineRun(f"{FALLBACK}\n\n{notes_by_rule(release)}", (), str(failure))
 
@@ -112,7 +110,7 @@ def path_text(path: Iterable[str], side_by_side: Collection[str] = ()) -> str:
 
 
 def _row_for(shape: Shape, release: Release, answers: Expected, model: Model) -> dict[str, Any]:
-    """One run. One that fails keeps its bill, and its fallback's marks are not its own."""
+    """One run. One that fails keeps its bill, and what code adds is scored apart."""
     with Meter() as meter:
         run = shape.run(release, model)
     marks = score("" if run.failure else run.markdown, release, answers)
@@ -124,7 +122,7 @@ def _row_for(shape: Shape, release: Release, answers: Expected, model: Model) ->
         "path": path_text(run.path, shape.side_by_side),
         **asdict(marks),
         "score": marks.total,
-        "with_fallback": score(run.markdown, release, answers).total,
+        "mended": score(mended(run.markdown, release), release, answers).total,
         "error": run.failure,
     }
 
@@ -152,7 +150,7 @@ def run_contest(
 def standings(runs: "pd.DataFrame") -> "pd.DataFrame":
     """Each shape's mean run, the number of different paths it took, and how often it failed."""
     by_shape = runs.groupby("shape", sort=False)
-    digits = dict(calls=2, tokens=0, usd=4, simulated_seconds=1, score=2, with_fallback=2)
+    digits = dict(calls=2, tokens=0, usd=4, simulated_seconds=1, score=2, mended=2)
     means = by_shape[[*digits]].mean().round(digits)
     return means.assign(
         tokens=lambda table: table.tokens.astype(int),

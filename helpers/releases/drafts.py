@@ -1,12 +1,13 @@
 """Parts of the notes: drafting them from commits, putting them together, and checking them."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from helpers.errors import CourseError
-from helpers.releases.evidence import Evidence, examine
-from helpers.releases.git import Release
+from helpers.releases.evidence import Change, Evidence, examine
+from helpers.releases.git import Commit, Release
 from helpers.releases.identifiers import Known, references_in
 from helpers.releases.markdown import (
     BREAKING,
@@ -16,16 +17,19 @@ from helpers.releases.markdown import (
     SECURITY,
     announced,
     bullet,
+    denies,
     escape,
     section_named,
     sections,
     unescape,
 )
 from helpers.releases.prompt import commits_in, to_prompt
+from helpers.releases.wording import OTHER
 
 Draft = dict[str, list[str]]  # The lines under each heading.
 
 _MISSING = re.compile(r"^Missing under '(.+?)': (- .*)$", re.MULTILINE)
+_WORD = re.compile(r"\w{4,}")
 _INVENTED = re.compile(r"^Not in the history: (.+)$", re.MULTILINE)
 
 
@@ -36,6 +40,14 @@ class PipelineRun:
     markdown: str
     path: tuple[str, ...]  # The nodes that ran, in order.
     failure: str = ""  # Why the models wrote no notes, if these are a fallback.
+
+
+def trimmed(release: Release) -> Release:
+    """Only the lines that matter: what was written about each change that users will notice."""
+    words = {change.id: change.commit.words for change in examine(release.commits).changes}
+    parted = ((id, *text.partition("\n")) for id, text in words.items())
+    commits = (Commit(id, subject, body.strip()) for id, subject, _, body in parted)
+    return replace(release, commits=tuple(commits), remote=None)
 
 
 def draft_of(evidence: Evidence, remote: str | None) -> Draft:
@@ -68,17 +80,28 @@ def notes_by_rule(release: Release) -> str:
     return f"# {escape(release.title)}\n\n{as_markdown(draft)}"
 
 
+def cited(text: str, changes: Iterable[Change]) -> list[Change]:
+    """A model often gives a change's issue number and leaves out its id, so either will do."""
+    references = {*references_in(text)}
+    return [c for c in changes if c.id in text or references.intersection(c.references)]
+
+
 def accepted(reply: str, path: Iterable[str], release: Release) -> PipelineRun:
     """A pipeline's last reply, if it is notes on this release. They may still be poor ones."""
     found = sections(unescape(reply))
-    listed = "\n".join(line for head in found if section_named(head) for line in found[head])
+    listed = "\n".join(line for head in found if head for line in (head, *found[head]))
     shown = examine(commits_in(to_prompt(release))).changes  # A model is told no more than this.
-    references = {*references_in(listed)}
-    cites = any(c.id in listed or references.intersection(c.references) for c in shown)
-    if not listed or (shown and not cites):
-        lacks = "cites none of the release's changes" if listed else "has none of their sections"
+    if not listed or (shown and not _mentions_any(listed, shown)):
+        lacks = "mentions none of the release's changes" if listed else "has no headings"
         raise CourseError(f"The last reply is not release notes: it {lacks}.")
     return PipelineRun(reply, tuple(path))
+
+
+def _mentions_any(text: str, changes: Sequence[Change]) -> bool:
+    """By citing one, or by using most of the words in its title."""
+    words = {*_WORD.findall(text.casefold())}
+    titles = ({*_WORD.findall(change.title.casefold())} for change in changes)
+    return bool(cited(text, changes)) or any(2 * len(words & each) > len(each) for each in titles)
 
 
 def assemble(passages: Iterable[str]) -> Draft:
@@ -104,13 +127,26 @@ def _cites(line: str, name: str) -> bool:
 
 def problems_in(notes: str, release: Release) -> list[str]:
     """What code can check: no breaking change or security fix is missing, and no id is made up."""
-    evidence = examine(release.commits)
     problems = [f"Not in the history: {each}" for each in Known(release).invented(unescape(notes))]
+    return problems + [f"Missing under '{head}': {line}" for head, line in _missing(notes, release)]
+
+
+def mended(notes: str, release: Release) -> str:
+    """The notes with those problems put right, by code."""
+    known = Known(release)
+    draft: Draft = defaultdict(list)
+    for heading, lines in sections(notes).items():
+        name = section_named(heading) or heading
+        kept = draft[name if name and not known.invented(unescape(name)) else OTHER]
+        kept += (line for line in lines if not known.invented(unescape(line)))
+    for heading, line in _missing(as_markdown(draft), release):
+        draft[heading] = [*(each for each in draft[heading] if not denies(each)), line]
+    return f"# {escape(release.title)}\n\n{as_markdown(draft)}"
+
+
+def _missing(notes: str, release: Release) -> Iterator[tuple[str, str]]:
+    """The heading and the bullet of each flag that the commits declare and the notes lack."""
+    evidence = examine(release.commits)
     for heading, changes in ((BREAKING, evidence.breaking), (SECURITY, evidence.security)):
-        listed = announced(notes, heading)
-        problems += [
-            f"Missing under '{heading}': {bullet(change, release.remote)}"
-            for change in changes
-            if change.id not in listed
-        ]
-    return problems
+        listed = cited(announced(notes, heading), changes)
+        yield from ((heading, bullet(c, release.remote)) for c in changes if c not in listed)

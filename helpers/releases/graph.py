@@ -108,7 +108,9 @@ def build_graph(model: Model) -> Graph:
 
 
 def write_notes(release: Release, model: Model) -> PipelineRun:
-    return notes_from(build_graph(model), release)
+    """Without the review loop, since the callers have code that mends the notes for nothing."""
+    builder = wire(breaking_check(model), is_breaking, model)
+    return notes_from(builder.set_node_timeout(seconds_for(calls=3)).build(), release)
 
 
 def notes_from(graph: Graph, release: Release) -> PipelineRun:
@@ -120,9 +122,6 @@ def notes_from(graph: Graph, release: Release) -> PipelineRun:
     except Exception as error:
         raise CourseError(f"The graph wrote no notes: {error}") from error
     if result.status is not Status.COMPLETED:
-        reason = why_stopped(graph)
-        if "fact_check" in result.results and not graph.state.failed_nodes:
-            reason += f". The last check found:\n{reply_of(result, 'fact_check')}"
-        raise CourseError(f"The graph wrote no usable notes: {reason}")
+        raise CourseError(f"The graph wrote no usable notes: {why_stopped(graph)}")
     path = (node.node_id for node in result.execution_order)
     return accepted(reply_of(result, "editor"), path, release)

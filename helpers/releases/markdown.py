@@ -9,6 +9,7 @@ from helpers.releases.wording import FEATURES, FIXES, OTHER
 
 BREAKING, MIGRATION, SECURITY = "Breaking changes", "Migration guide", "Security"
 SECTIONS = (BREAKING, MIGRATION, SECURITY, FEATURES, FIXES, OTHER)
+LAST_LINE = "End of the notes."  # Models are told to write it. It belongs to no section.
 NO_EVIDENCE = {
     heading: f"No evidence of a {what} in the commit messages. That does not rule one out."
     for heading, what in ((BREAKING, "breaking change"), (SECURITY, "security fix"))
@@ -90,7 +91,7 @@ def sections(markdown: str) -> dict[str, list[str]]:
                 heading, level = words, depth
                 found.setdefault(heading, [])
                 continue
-        if line.strip():
+        if line.strip() not in ("", LAST_LINE):
             found.setdefault(heading, []).append(line)
     return found
 
@@ -115,11 +116,13 @@ def denies(line: str) -> bool:
 
 
 def announced(markdown: str, section: str) -> str:
-    """What the notes list in a section. A line such as "None" lists nothing."""
-    return "\n".join(
-        line
-        for heading, lines in sections(markdown).items()
-        if section_named(heading) == section
-        for line in lines
-        if _CITATION.search(line) or not denies(line)
-    )
+    """What the notes list in a section. "None" lists nothing, and nor does a remark after it."""
+    listed = []
+    for heading, lines in sections(markdown).items():
+        if section_named(heading) == section:
+            is_denied = any(map(denies, lines[:1]))
+            for line in lines:
+                is_remark = is_denied and line[0].isalpha()
+                if _CITATION.search(line) or not (denies(line) or is_remark):
+                    listed.append(line)
+    return "\n".join(listed)

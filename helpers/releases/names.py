@@ -9,7 +9,7 @@ from helpers.releases.capstone import (
     steps_of,
     titles_of,
 )
-from helpers.releases.drafts import problems_in
+from helpers.releases.drafts import mended, problems_in, trimmed
 from helpers.releases.evidence import Change, Evidence, examine
 from helpers.releases.git import Commit, FileChange, Release
 from helpers.releases.graph import (
@@ -18,8 +18,6 @@ from helpers.releases.graph import (
     build_graph,
     changelog,
     editor,
-    fact_check,
-    has_problems,
     is_breaking,
     migration_guide,
     seconds_for,
@@ -31,7 +29,7 @@ from helpers.releases.project_files import changelog_entries, runtime_raised
 from helpers.releases.prompt import release_in, task_for, to_prompt
 from helpers.releases.publishing import release_notes, show_progress
 from helpers.releases.samples import SAMPLES, sample, score_sample
-from helpers.releases.swarm import CARRY, build_swarm, swarm_of, team
+from helpers.releases.swarm import CARRY, build_swarm, ending_with_editor, swarm_of, team
 from helpers.releases.workflow import Workflows
 from helpers.releases.workflow_trials import Trial, run_unguarded
 
@@ -57,12 +55,12 @@ __all__ = [
     "contest",
     "details_of",
     "editor",
+    "ending_with_editor",
     "examine",
-    "fact_check",
-    "has_problems",
     "invented",
     "is_breaking",
     "lines_in",
+    "mended",
     "migration_guide",
     "problems_in",
     "release_in",
@@ -81,5 +79,6 @@ __all__ = [
     "team",
     "titles_of",
     "to_prompt",
+    "trimmed",
     "write_file",
 ]

@@ -23,7 +23,7 @@ from helpers.models.settings import PROVIDERS, chosen_model
 from helpers.models.switch import CourseModel
 from helpers.releases import capstone, markdown
 from helpers.releases.capstone import LONGEST_TEXT, Suggestions
-from helpers.releases.drafts import Draft, PipelineRun, as_markdown, with_denials
+from helpers.releases.drafts import Draft, PipelineRun, as_markdown, cited, trimmed, with_denials
 from helpers.releases.evidence import Change, Evidence, examine
 from helpers.releases.git import Commit, Release
 from helpers.releases.graph import LIMITS
@@ -46,7 +46,11 @@ Item = TypeVar("Item")
 @dataclass(frozen=True)
 class Batch:
     changes: Sequence[Change]
-    ask: Callable[[], Suggestions]  # Runs the models.
+    ask: Callable[[Sequence[Change]], Suggestions]  # Runs the models on these, or some of them.
+
+    def halves(self) -> list["Batch"]:
+        middle = len(self.changes) // 2
+        return [Batch(part, self.ask) for part in (self.changes[:middle], self.changes[middle:])]
 
 
 @dataclass(frozen=True)
@@ -122,10 +126,8 @@ def _write(
     draft: Draft = defaultdict(list)
     second_look: dict[str, list[str]] = {flag: [] for flag in _FLAGS}
     stopped = None
-    for number, batch in enumerate(progress(_batches(release, evidence, model, pattern))):
-        said = Suggestions()
-        if not stopped:
-            said, stopped = _ask(batch, is_first=not number)
+    for batch, said, why in _replies(progress(_batches(release, evidence, model, pattern))):
+        stopped = why
         for change in batch.changes:
             for heading, line in _lines(change, said, release.remote):
                 draft[heading].append(line)
@@ -149,12 +151,31 @@ def _write(
     return Notes(text, *flags, evidence.left_out, stopped)
 
 
+def _replies(batches: Iterable[Batch]) -> Iterator[tuple[Batch, Suggestions, str | None]]:
+    """What the models suggest for each batch, and why they have stopped, if they have.
+
+    A batch whose reply is cut gets one more try, in halves. That helps if the reply was too long,
+    and also if the model was repeating itself, which the same request would only do again.
+    """
+    stopped = None
+    for number, whole in enumerate(batches):
+        waiting = [whole]
+        while waiting:
+            batch, said = waiting.pop(0), Suggestions()
+            if not stopped:
+                said, stopped = _ask(batch, is_first=not number)
+                if stopped == CUT and batch is whole and len(batch.changes) > 1:
+                    waiting, stopped = batch.halves(), None
+                    continue
+            yield batch, said, stopped
+
+
 def _ask(batch: Batch, is_first: bool) -> tuple[Suggestions, str | None]:
     """What the models suggest, and why they cannot go on, if they cannot."""
     said, failure = Suggestions(), None
     with kit.Meter() as meter:
         try:
-            said = batch.ask()
+            said = batch.ask(batch.changes)
         except (CourseError, kit.CapReached, kit.RecordingError) as error:
             # A Swarm or a tool swallows the spending cap's error, and then fails more vaguely.
             failure = next(iter(meter.problems), error)
@@ -218,19 +239,25 @@ def _batches(release: Release, evidence: Evidence, model: Model, pattern: str) -
     room = min(model.context_window_limit or _SMALLEST_CONTEXT, 60_000)
     if pattern == "capstone":
         return [
-            Batch(changes, partial(_ask_capstone, changes, model))
+            Batch(changes, partial(_ask_capstone, model))
             for changes in _split(evidence.changes, capstone.prompt_size, room)
         ]
     by_id = defaultdict(list)
     for change in evidence.changes:
         by_id[change.id].append(change)
     room //= 2  # An editor is sent the commits and the drafts.
-    cut = (_cut(commit, room // 3) for commit in release.commits)
+    flagged = {change.id for change in evidence.changes if change.flagged}
+    # A small model copies out every step of a squashed branch, so it gets only the start.
+    brief = (
+        commit if commit.id in flagged else replace(commit, body=commit.body[: capstone.EXCERPT])
+        for commit in trimmed(release).commits
+    )
+    cut = (_cut(commit, room // 3) for commit in brief)
     batches = []
     for commits in _split(cut, lambda commit: len(commit_text(commit)), room):
         changes = [change for commit in commits for change in by_id[commit.id]]
-        part = replace(release, commits=tuple(commits))
-        batches.append(Batch(changes, partial(_ask_pipeline, pattern, part, changes, model)))
+        part = replace(release, commits=tuple(commits), remote=None)
+        batches.append(Batch(changes, partial(_ask_pipeline, pattern, part, model)))
     return batches
 
 
@@ -254,7 +281,7 @@ def _cut(commit: Commit, length: int) -> Commit:
     return replace(commit, subject=commit.subject[:length], body="\n".join(lines))
 
 
-def _ask_capstone(changes: Sequence[Change], model: Model) -> Suggestions:
+def _ask_capstone(model: Model, changes: Sequence[Change]) -> Suggestions:
     graph = capstone.build_capstone(changes, model)
     try:
         graph("Write the release notes.", limits=LIMITS)
@@ -270,28 +297,32 @@ def _ask_capstone(changes: Sequence[Change], model: Model) -> Suggestions:
 
 
 def _ask_pipeline(
-    pattern: str, release: Release, changes: Sequence[Change], model: Model
+    pattern: str, release: Release, model: Model, changes: Sequence[Change]
 ) -> Suggestions:
     """Read the notes that an all-agent pipeline writes as suggestions, like the capstone's."""
-    written = importlib.import_module(f"helpers.releases.{pattern}").write_notes(release, model)
+    ids = {change.id for change in changes}
+    part = replace(release, commits=tuple(each for each in release.commits if each.id in ids))
+    written = importlib.import_module(f"helpers.releases.{pattern}").write_notes(part, model)
     return suggestions_in(written.markdown, changes)
 
 
 def suggestions_in(notes: str, changes: Sequence[Change]) -> Suggestions:
     titles: dict[str, str] = {}
-    under: dict[str | None, dict[str, str]] = defaultdict(dict)
+    steps: dict[str, str] = {}
     for heading, lines in markdown.sections(notes).items():
-        section = markdown.section_named(heading)
+        found = steps if markdown.section_named(heading) == MIGRATION else titles
         for line in lines:
-            cited = _CITED.fullmatch(_LINK.sub(r"\1", line))
-            if cited and not markdown.denies(cited["text"]):
-                under[section][cited["id"]] = text = markdown.unescape(cited["text"])
-                if section != MIGRATION:
-                    titles[cited["id"]] = text
+            parts = _CITED.fullmatch(_LINK.sub(r"\1", line))
+            if parts and not markdown.denies(parts["text"]):
+                found[parts["id"]] = markdown.unescape(parts["text"])
     several = {change.id for change in changes if change.part}  # An id cannot tell these apart.
     changes = [change for change in changes if change.id not in several]
+    claims = "\n".join(line for line in notes.splitlines() if not markdown.denies(line))
     return Suggestions(
         titles=capstone.supported(titles, changes),
-        steps=capstone.supported(under[MIGRATION], changes),
-        judgement={"breaking": [*under[BREAKING]], "security": [*under[SECURITY]]},
+        steps=capstone.supported(steps, changes),
+        judgement={
+            flag: [change.key for change in cited(markdown.announced(claims, heading), changes)]
+            for flag, heading in (("breaking", BREAKING), ("security", SECURITY))
+        },
     )

@@ -1,17 +1,17 @@
 """Release notes as lesson 04's Swarm, and as lesson 06's Graph with a Swarm for one stage."""
 
 from strands import Agent
-from strands.hooks import AfterToolsEvent
+from strands.hooks import AfterNodeCallEvent, AfterToolsEvent
 from strands.models import Model
 from strands.multiagent import GraphBuilder, Status, Swarm
 from strands.multiagent.graph import Graph
 
 from helpers.errors import CourseError
-from helpers.kit import CapReached, CodeNode, Stopped, reply_of, why_stopped
+from helpers.kit import CapReached, Stopped, reply_of, why_stopped
 from helpers.releases import roles
 from helpers.releases.drafts import PipelineRun, accepted
 from helpers.releases.git import Release
-from helpers.releases.graph import LIMITS, editor, fact_check, has_problems, notes_from, seconds_for
+from helpers.releases.graph import LIMITS, editor, notes_from, seconds_for
 from helpers.releases.prompt import task_for
 
 CARRY = "Put your whole draft in the handoff's context, under 'draft': nobody sees your reply."
@@ -57,16 +57,30 @@ def build_swarm(model: Model) -> Swarm:
     return swarm_of(agents)
 
 
+def ending_with_editor(swarm: Swarm) -> Swarm:
+    """If a member forgets to hand off, code does it, and takes the member's reply along."""
+
+    def hand_off(event: AfterNodeCallEvent) -> None:
+        state = swarm.state
+        would_end = state.completion_status is Status.EXECUTING and not state.handoff_node
+        if would_end and event.node_id != "editor":
+            swarm.nodes[event.node_id].executor.tool.handoff_to_agent(
+                agent_name="editor",
+                message=f"Here is my part.\n{reply_of(state, event.node_id)}",
+                record_direct_tool_call=False,
+            )
+
+    swarm.add_hook(hand_off)
+    return swarm
+
+
 def write_notes(release: Release, model: Model) -> PipelineRun:
-    swarm = build_swarm(model)
+    swarm = ending_with_editor(build_swarm(model))
     result = swarm(task_for(release), limits=LIMITS)
     _raise_if_refused(swarm)
     if result.status is not Status.COMPLETED:
         raise CourseError(f"The swarm wrote no notes: {why_stopped(swarm)}")
     path = tuple(node.node_id for node in result.node_history)
-    if path[-1] != "editor":
-        reason = f"{path[-1]} finished without handing off to the editor"
-        raise CourseError(f"The swarm wrote no notes: {reason}")
     return accepted(reply_of(result, "editor"), path, release)
 
 
@@ -95,11 +109,8 @@ def build_nested(drafting: Swarm, model: Model) -> Graph:
     builder = GraphBuilder()
     builder.add_node(drafting, "drafting")
     builder.add_node(editor(model), "editor")
-    builder.add_node(CodeNode(fact_check), "fact_check")
     builder.add_edge("drafting", "editor")
-    builder.add_edge("editor", "fact_check")
-    builder.add_edge("fact_check", "editor", condition=has_problems)
-    return builder.set_max_node_executions(len(builder.nodes) + 4).build()
+    return builder.set_max_node_executions(len(builder.nodes)).build()
 
 
 def write_nested_notes(release: Release, model: Model) -> PipelineRun:

@@ -47,12 +47,15 @@ def task(task_id: str, role: str, description: str, after: list[str]) -> Task:
 
 def release_tasks(release: Release) -> list[Task]:
     commits = to_prompt(release)
+    what = f"{commits}\n\nWhat does each commit change? Answer in bullets."
+    which = f"{commits}\n\nWhich numbers does each commit id refer to? Answer in bullets."
+    copy = f"Release: {release.title}\nCopy the grouped changes above into this release's notes."
     lists = ["extract_changes", "link_issues"]
     return [
-        task("extract_changes", roles.EXTRACT_CHANGES, commits, after=[]),
-        task("link_issues", roles.LINK_ISSUES, commits, after=[]),
+        task("extract_changes", roles.EXTRACT_CHANGES, what, after=[]),
+        task("link_issues", roles.LINK_ISSUES, which, after=[]),
         task("summarise", roles.SUMMARISE, "Group these.", after=lists),
-        task("format_notes", roles.EDITOR, f"Release: {release.title}", ["summarise"]),
+        task("format_notes", roles.EDITOR, copy, after=["summarise"]),
     ]
 
 

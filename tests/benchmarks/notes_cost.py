@@ -21,5 +21,5 @@ if __name__ == "__main__":
                 if pattern in PATTERNS:
                     releases.release_notes(release, stand_in(), pattern)
                 else:
-                    releases.changelog(stand_in())(releases.task_for(release))
+                    releases.changelog(stand_in())(releases.task_for(releases.trimmed(release)))
         print(f"{pattern:10} {meter.tokens / len(ranges):8,.0f} tokens")

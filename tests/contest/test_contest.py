@@ -115,7 +115,7 @@ def test_a_failed_run_keeps_its_bill_and_scores_nothing():
     assert "the model is down" in runs.error[0]
     assert runs.tokens[0] > 0
     row = standings(runs).loc["nested"]
-    assert row[["score", "with_fallback", "paths", "failed"]].tolist() == [0, 1, 0, 1]
+    assert row[["score", "mended", "paths", "failed"]].tolist() == [0, 1, 0, 1]
 
 
 BREAKS = "- get() raises StatusError (8e4b1d7)\n- elapsed is a timedelta (9f30c84)"
@@ -141,7 +141,7 @@ def test_a_model_that_does_the_job_beats_the_rules_and_nonsense_does_not():
     )
     assert good.score.to_dict() == dict.fromkeys(shapes, 1) | {"no model": 0.5}
     assert banana.score.to_dict() == dict.fromkeys(shapes, 0) | {"no model": 0.5, "capstone": 0.5}
-    assert (banana.with_fallback == 0.5).all()
+    assert (banana.mended == 0.5).all()
     assert [*banana.index[banana.error != ""]] == [*WITH_MODELS]
 
 
@@ -202,8 +202,11 @@ def test_the_notes_command_says_when_a_pattern_has_fallen_back(pattern, way):
     assert not problems_in(notes.markdown, sample("both"))
 
 
-def test_a_manager_who_calls_nobody_has_failed():
-    assert "called nobody" in SHAPES["agents as tools"].run(sample(), Erratic(WAYS[1:2])).failure
+def test_a_manager_who_calls_nobody_is_scored_on_its_own_notes_and_then_on_the_mended_ones():
+    shapes = {"manager": SHAPES["agents as tools"]}
+    (row,) = run_contest(samples("both"), Erratic([forgets_its_tools]), shapes).itertuples()
+    assert (row.path, row.breaking, row.security) == ("manager", False, False)
+    assert row.score < 0.5 < row.mended < 1
 
 
 def test_the_manager_cannot_pass_off_notes_with_a_part_missing():
@@ -233,4 +236,22 @@ def test_the_callers_own_cap_is_not_taken_for_a_shapes_failure(name):
 
 def test_the_nested_path_shows_the_inside_of_the_stage():
     path = SHAPES["nested"].write_notes(sample("security"), stand_in()).path
-    assert path == ("changelog_writer", "security_analyst", "editor", "fact_check")
+    assert path == ("changelog_writer", "security_analyst", "editor")
+
+
+class CutWhenLong(Erratic):
+    """The stand-in, except that it is cut off when one prompt has both of two changes."""
+
+    async def _events(self, question):
+        is_long = all(each in question.request.prompt for each in ("a41f7e3", "7b4da28"))
+        self.dealt[question.asker] = is_cut if is_long else stand_in_reply
+        async for event in super()._events(question):
+            yield event
+
+
+@pytest.mark.parametrize("pattern", ["capstone", "workflow", "graph", "swarm"])
+def test_the_notes_command_halves_a_batch_whose_reply_is_cut(pattern):
+    with Meter() as meter:
+        notes = publishing.release_notes(sample("both"), CutWhenLong(WAYS), pattern)
+    assert any(call.cut for call in meter.calls)
+    assert notes == publishing.release_notes(sample("both"), stand_in(), pattern)

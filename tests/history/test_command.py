@@ -122,10 +122,10 @@ def test_markdown_goes_to_stdout_and_the_bill_to_stderr(repo, capsys):
 
 
 def test_a_long_run_shows_progress_and_prints_its_notes_even_if_stopped(repo, capsys, monkeypatch):
-    def until_the_cap(changes, model, ask=publishing._ask_capstone):
+    def until_the_cap(model, changes, ask=publishing._ask_capstone):
         if changes[0].title == "Add two":
             raise CourseError("The cap is spent.")
-        return ask(changes, model)
+        return ask(model, changes)
 
     monkeypatch.setattr(publishing, "MOST_ITEMS", 1)
     monkeypatch.setattr(publishing, "_ask_capstone", until_the_cap)

@@ -120,11 +120,12 @@ def shown(cell):
 
 
 RUN, GRAPH_RUN, REPORT = "with kit.Meter() as meter", "slow = course_model", "def report"
+REAL = "def run_for_real"
 EDITS = {
     WORKFLOW: {
         "no rule for the agent 'summarise'": ("releases.roles.SUMMARISE", '"Sum it up."', RUN),
-        "invalid dependency: sumarise": ('["summarise"])', '["sumarise"])', RUN, ".state("),
-        "form a cycle": ("commits, after=[]", 'commits, after=["format_notes"]', RUN, ".state("),
+        "invalid dependency: sumarise": ('["summarise"])', '["sumarise"])', RUN, REAL),
+        "form a cycle": ("what, after=[]", 'what, after=["format_notes"]', RUN, REAL),
     },
     GRAPH: {
         "no rule for the agent 'breaking_check', so": (
@@ -210,15 +211,23 @@ def test_what_lesson_01_concludes():
     )
 
 
+def test_what_lesson_01_says_of_the_real_model():
+    whole, short = stored(WORKFLOW, REAL), stored(WORKFLOW, "run_for_real(releases.trimmed")
+    assert re.search(r"prefetch.*BREAKING CHANGE: Drop support.*token limit", whole, re.DOTALL)
+    assert "fetch_all" in "".join(releases.sections(short)["Fixes"])
+    assert "prefetch" not in short and dollars(short) < dollars(whole)
+
+
 def test_what_lesson_02_concludes():
     assert re.search(r"bugfix +CLEAN.*bugfix +True", stored(GRAPH, "guide ran"), re.DOTALL)
     assert re.search(r"prompt: .*99.*billing never ran", stored(GRAPH, "Refund me"), re.DOTALL)
     assert stored(GRAPH, "def careless").count("The editor was told") == 1
     rounds = [int(n) for n in re.findall(r"editor +(\d+)", stored(GRAPH, "meter.table()"))]
     assert rounds[0] < rounds[1] < rounds[2]
-    guides = re.findall(r"(\w+) +No edge left to follow +(\w+) +1 +1\.0", stored(GRAPH, REPORT))
-    assert guides == [(name, str(name in ("breaking", "both"))) for name in releases.SAMPLES]
-    assert re.search(r"unmarked +No edge left to follow +False +1 +0\.5", stored(GRAPH, REPORT))
+    assert re.search(r"notes: .*Missing under.*FAILED", stored(GRAPH, "stuck = "), re.DOTALL)
+    rows = re.findall(r"(\w+) +No edge left to follow +(\w+) +(\S+) +(\S+)", stored(GRAPH, REPORT))
+    assert [name for name, guide, *_ in rows if guide == "True"] == ["breaking", "both"]
+    assert [name for name, _, own, mended in rows if own < mended] == ["security", "both"]
 
 
 def test_what_lesson_02_says_of_the_real_model():
@@ -233,7 +242,7 @@ def test_what_lesson_02_says_of_the_real_model():
 
 def test_what_lesson_03_concludes():
     early = stored(JOINS, "real_editor = ")
-    assert "## Breaking changes" in early and "limit: True" in early and "Migration" not in early
+    assert "## Breaking changes" in early and "Migration" not in early
 
     lesson = taught_in(JOINS)
     right = []

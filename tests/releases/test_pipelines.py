@@ -12,16 +12,20 @@ from helpers.models import stand_in, stand_in_reply
 from helpers.releases import (
     SAMPLES,
     Commit,
+    Known,
     Release,
     examine,
     graph,
+    mended,
+    problems_in,
     roles,
     sample,
     score_sample,
     swarm,
+    trimmed,
     workflow,
 )
-from helpers.releases.drafts import as_markdown, draft_of, with_denials
+from helpers.releases.drafts import accepted, as_markdown, draft_of, with_denials
 from helpers.releases.markdown import NO_EVIDENCE
 from tests.taught import assert_taught
 
@@ -139,18 +143,60 @@ def test_graph_takes_no_verdict_for_a_failure():
         graph.write_notes(sample("both"), scripted("It depends."))
 
 
-def test_graph_never_returns_notes_that_failed_the_check():
-    with pytest.raises(CourseError, match=r"(?s)Max node executions.*CVE-0000-0099"):
-        graph.write_notes(sample("both"), with_role(roles.EDITOR, "- Fixes CVE-0000-0099"))
-
-
-def test_graph_recovers_what_its_changelog_got_wrong():
+def test_the_review_loop_recovers_what_the_changelog_got_wrong():
     model = with_role(roles.CHANGELOG, "## Fixes\n- Made up (#23)\n- Real (#237, 7b4da28)")
-    outcome = graph.write_notes(sample("both"), model)
+    outcome = graph.notes_from(graph.build_graph(model), sample("both"))
     assert outcome.path.count("editor") == 2
     assert "Made up" not in outcome.markdown
     assert "Real" in outcome.markdown
     assert "CVE-0000-0001" in outcome.markdown
+
+
+LINES = [
+    *("# A title", "## Security", "### Breaking Changes", "**Fixes**", "## Fixes CVE-0000-0099"),
+    *("None", "No security fixes", "- Made up (#23)", "  * A detail", "Chatter.", ""),
+    *("- Tidy up (f2c96a0)", "- Rework the retry settings (#236)", "- Traversal (c7530fd, #99)"),
+]
+
+
+@given(st.lists(st.sampled_from(LINES), max_size=12), st.sampled_from(SAMPLES))
+def test_mended_notes_pass_the_fact_check_and_keep_the_true_bullets(lines, name):
+    release = sample(name)
+    notes = mended("\n".join(lines), release)
+    assert problems_in(notes, release) == []
+    true = [line for line in lines if line[:2] == "- " and not Known(release).invented(line)]
+    assert all(line in notes for line in true)
+
+
+def test_mending_replaces_a_denial():
+    notes = mended("## Security\nNo security fixes", sample("security"))
+    assert "GHSA-fake-0000-demo" in notes and "No security fixes" not in notes
+
+
+def test_a_closing_remark_under_a_denial_is_no_false_alarm_but_a_bullet_is():
+    notes = "## Fixes\n- Expire entries (3f9a1c2)\n## Breaking changes\nNone\n"
+    assert score_sample(notes + "Note: I have assembled the notes.", "bugfix").breaking
+    assert not score_sample(notes + "- Sockets close sooner", "bugfix").breaking
+
+
+def test_an_issue_number_is_enough_to_announce_a_change():
+    assert not problems_in("## Breaking changes\n- Seconds now (#212)", sample("breaking"))
+
+
+def test_notes_with_no_ids_are_notes_if_they_describe_a_change():
+    notes = "## Fixes\n- Stop decoding gzip bodies twice."
+    assert accepted(notes, [], sample("unmarked")).markdown == notes
+    with pytest.raises(CourseError, match="mentions none"):
+        accepted("## Fixes\n- Stop eating bananas.", [], sample("unmarked"))
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_trimming_keeps_every_change_and_flag_and_nothing_else(name):
+    release = sample(name)
+    short, whole = examine(trimmed(release).commits), examine(release.commits)
+    facts = lambda found: [(c.id, c.flagged, c.advisories) for c in found.changes]  # noqa: E731
+    assert facts(short) == facts(whole)
+    assert whole.left_out and not short.left_out
 
 
 def test_graph_timeouts_follow_the_setting(monkeypatch):
@@ -162,9 +208,11 @@ def test_graph_timeouts_follow_the_setting(monkeypatch):
         graph.write_notes(sample("both"), stand_in(delay=60))
 
 
-def test_swarm_that_never_reaches_the_editor_is_an_error():
-    with pytest.raises(CourseError, match="changelog_writer finished without"):
-        swarm.write_notes(sample("both"), scripted("Looks fine."))
+def test_a_member_that_forgets_to_hand_off_has_its_reply_taken_to_the_editor():
+    forgetful = with_role(roles.SECURITY_ANALYST, "## Security\n- A traversal (c7530fd)")
+    outcome = swarm.write_notes(sample("both"), forgetful)
+    assert outcome.path == ("changelog_writer", "security_analyst", "editor")
+    assert "A traversal" in outcome.markdown and "large downloads" in outcome.markdown
 
 
 def test_swarm_names_the_limit_that_stopped_it():
@@ -196,3 +244,4 @@ def test_the_pipelines_are_the_code_that_the_lessons_teach():
     assert_taught("02_graph", graph.build_graph)
     assert_taught("04_swarm", swarm.team, swarm.swarm_of)
     assert_taught("04_swarm", swarm.end_turn_after_handoff, swarm.build_swarm)
+    assert_taught("04_swarm", swarm.ending_with_editor)

@@ -136,26 +136,34 @@ def test_after_a_crash_only_the_nested_shape_pays_for_its_first_agent_again():
     assert lesson.after_a_crash(lesson.saved_nested)[0] == "changelog_writer"
 
 
+def test_the_real_swarm_reaches_its_editor_only_by_the_hook():
+    rows = after(SWARM).rows
+    assert {path for _, path, _ in rows.values()} == {"changelog_writer → editor"}
+    assert [name for name, (*_, score) in rows.items() if score == 1] == ["bugfix"]
+
+
+def test_the_real_pair_loops_and_an_owner_does_not_cure_it():
+    lesson = after(PING_PONG)
+    plain, owned = map(lesson.on_each_release, (lesson.REVIEWER, lesson.OWNER))
+    assert (plain.turns.str.count("→") > 1).sum() == 3
+    assert [*plain.index[plain["stopped because"].str.startswith("Max")]] == ["both"]
+    assert owned["stopped because"].str.startswith("Max").sum() == 3
+
+
 def test_what_the_prose_reads_from_the_contest():
     lesson = after(CHOOSING)
-    tokens, usd, seconds, score = (
-        lesson.runs.pivot(index="shape", columns="release", values=column)
-        for column in ("tokens", "usd", "simulated_seconds", "score")
-    )
-    alone = usd.loc["one agent"].mean()
-    tokens, usd, seconds = (each.drop(["no model", "one agent"]) for each in (tokens, usd, seconds))
-    means = usd.mean(axis=1)
-    by_release, by_shape = usd.max(axis=1) - usd.min(axis=1), usd.max() - usd.min()
-    assert (score == score.loc["no model"]).all(axis=None)
-    assert [*score.columns[score.loc["no model"] < 1]] == ["unmarked"]
-    assert alone < means.min() / 2
-    assert means.max() < 1.25 * means.min()
-    assert by_release.min() > by_shape.max()
-    assert tokens.mean(axis=1).idxmin() == "Workflow" != means.idxmin()
-    assert usd.both.idxmax() == by_release.idxmax() == "Swarm"
-    assert usd.bugfix["Swarm"] < usd.bugfix["Graph"]
-    assert {*seconds.both.nsmallest(2).index} == {"Graph", "agents as tools"}
-    assert lesson.typed.usd > usd.max().max()
+    runs, table = lesson.runs, lesson.contest.standings(lesson.runs)
+    for column in ("score", "mended"):
+        marks = runs.pivot(index="shape", columns="release", values=column)
+        assert (marks <= marks.loc["no model"]).all(axis=None)
+    assert not runs.query("release == 'unmarked'")[["breaking", "security"]].any(axis=None)
+    table = table.drop("no model")
+    assert [*table.score.nlargest(2).index] == ["Workflow", "Graph"]
+    assert table.usd.idxmax() == table.simulated_seconds.idxmax() == "Workflow"
+    cheapest = {*table.usd.nsmallest(2).index}
+    assert cheapest == {*table.index[table.failed == 1]} == {"one agent", "agents as tools"}
+    steered = runs[runs["shape"].isin(["Swarm", "nested", "agents as tools"])]
+    assert {*steered.path} == {"changelog_writer → editor", "manager", ""}
     assert lesson.typed.table().usd.idxmax() == 1
 
 
