@@ -101,7 +101,7 @@ def build_graph(model: Model) -> Graph:
     builder.add_node(CodeNode(fact_check), "fact_check")
     builder.add_edge("editor", "fact_check")
     builder.add_edge("fact_check", "editor", condition=has_problems)
-    builder.set_max_node_executions(len(builder.nodes) + 4)  # Each once, and two more rounds.
+    builder.set_max_node_executions(len(builder.nodes) + 4)  # Each once, and a few more rounds.
     builder.set_execution_timeout(seconds_for(calls=12))
     builder.set_node_timeout(seconds_for(calls=3))
     return builder.build()
