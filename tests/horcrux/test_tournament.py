@@ -91,6 +91,13 @@ def test_the_real_games_bear_out_lesson_11_and_the_readme():
     assert real.usd.value == pytest.approx(stand_in.usd.value, rel=0.05)
 
 
+def test_the_real_published_games_bear_out_lesson_10():
+    real = recorded_games("published", 30)
+    assert (sum(real.wins), real.rejected.value) == (2, 0)
+    assert all(game.won or game.turns < 20 for game in real.outcomes)
+    assert real.gain_over(tournament(RUNGS["published"], range(30))).high < 0
+
+
 def test_the_tracker_is_calibrated_where_the_map_is_not():
     games = [Match(NO_MODEL, seed).play().game for seed in range(60)]
 
