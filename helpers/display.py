@@ -81,7 +81,7 @@ def draw_turns(swarm: Swarm) -> Picture:
     return figure
 
 
-def endings(sweep: pd.DataFrame, loops: Collection[str]) -> "pd.Series[int]":
+def endings(sweep: pd.DataFrame, loops: Collection[str]) -> pd.Series[int]:
     """Each row's position in ENDINGS."""
     stopped = sweep["stopped_after"].notna()
     return (~stopped).astype(int).where(sweep["route"].isin(loops), 2 + stopped)

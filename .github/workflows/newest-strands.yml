@@ -16,6 +16,6 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version: "3.15"
       - run: bash .ci/newest-strands | tee -a "$GITHUB_STEP_SUMMARY"
         shell: bash # Naming the shell turns on pipefail.

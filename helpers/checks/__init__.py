@@ -3,11 +3,8 @@
 import functools
 import traceback
 from collections.abc import Callable
-from typing import ParamSpec
 
 from helpers.models import STAND_IN, using
-
-Answer = ParamSpec("Answer")
 
 
 class NotYet(Exception):
@@ -19,7 +16,7 @@ def expect(holds: object, otherwise: str) -> None:
         raise NotYet(otherwise)
 
 
-def exercise(check: Callable[Answer, None]) -> Callable[Answer, None]:
+def exercise[**Answer](check: Callable[Answer, None]) -> Callable[Answer, None]:
     """Make `check` free to run, and make it print its verdict rather than stop Run All."""
 
     @functools.wraps(check)

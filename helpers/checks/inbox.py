@@ -95,7 +95,7 @@ def majority(count: Callable[[Sequence[str]], str | None]) -> None:
     for votes, wanted in cases:
         try:
             got = count(list(votes))
-        except (IndexError, ValueError):
+        except IndexError, ValueError:
             raise NotYet(f"{votes} should give {wanted!r}, and gave an error.") from None
         expect(got == wanted, f"{votes} should give {wanted!r}, not {got!r}.")
 

@@ -146,7 +146,7 @@ def catches_wrong_graphs(test: Callable[[Callable[[dict[str, Model]], Graph]], N
     for fault, what in _WRONG_GRAPHS.items():
         try:
             test(partial(_release_graph, fault))
-        except (AssertionError, LookupError, ValueError):  # Or it looked for a call never made.
+        except AssertionError, LookupError, ValueError:  # Or it looked for a call never made.
             continue
         raise NotYet(f"it passes a graph that {what}.")
 

@@ -17,6 +17,7 @@ from typing import Any
 
 from strands.agent import AgentResult
 from strands.telemetry import EventLoopMetrics
+lazy from a2a.client import A2AClientHTTPError, A2AClientTimeoutError
 
 from helpers import kit
 from helpers.checks import NotYet, exercise, expect
@@ -44,7 +45,6 @@ def session_ids(session_for: Callable[[str, str], str]) -> None:
 
 @exercise
 def fallback(ask: Callable[..., str]) -> None:
-    from a2a.client import A2AClientHTTPError, A2AClientTimeoutError
 
     def result(text: str, **state: str) -> AgentResult:
         content: Any = {"role": "assistant", "content": [{"text": text}]}

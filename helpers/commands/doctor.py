@@ -1,6 +1,10 @@
 """Check the install, and the chosen model with one tiny call."""
 
 import argparse
+import logging
+
+lazy from helpers.models import use_model
+lazy from helpers.models.doctor import doctor
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,10 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    import logging
-
-    from helpers.models import use_model
-    from helpers.models.doctor import doctor
 
     logging.getLogger("strands").setLevel(logging.CRITICAL)  # It would say the same, with no cure.
     if args.model:

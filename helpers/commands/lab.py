@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+lazy from jupyterlab.labapp import LabApp
+
 from helpers.workspace import (
     DEFAULT_FOLDER,
     FIRST_LESSON,
@@ -26,7 +28,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from jupyterlab.labapp import LabApp
 
     folder = (args.folder or default_folder()).expanduser().resolve()
     if not has_lessons(folder):

@@ -4,12 +4,15 @@ import argparse
 import json
 import os
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from math import isnan
-from typing import TYPE_CHECKING, Any
+from multiprocessing import get_context
+from typing import Any
 
-if TYPE_CHECKING:
-    from helpers.horcrux.results import Results
+from helpers.errors import CourseError
+lazy from helpers.horcrux.designs import PUBLISHED, RUNGS
+lazy from helpers.horcrux.results import Results, tournament
 
 GAMES_WORTH_A_WORKER = 100  # A new process takes seconds to import the SDK.
 BASIS = """\
@@ -26,16 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    from helpers.errors import CourseError
-    from helpers.horcrux.designs import PUBLISHED, RUNGS
-    from helpers.horcrux.results import tournament
 
     if args.workers is not None and not 1 <= args.workers <= 61:  # The most that Windows allows.
         raise CourseError(f"--workers is from 1 to 61, not {args.workers}.")
-    workers = args.workers or min(os.cpu_count() or 1, args.games // GAMES_WORTH_A_WORKER, 8)
+    workers = args.workers or min(
+        os.process_cpu_count() or 1, args.games // GAMES_WORTH_A_WORKER, 8
+    )
     seeds, played = range(args.seed, args.seed + args.games), 0
 
     def show_progress(games: int) -> None:
@@ -60,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
     print(json.dumps(rows) if args.json else f"{_table(rows)}\n\n{BASIS}")
 
 
-def _row(rung: str, results: "Results", published: "Results") -> dict[str, Any]:
+def _row(rung: str, results: Results, published: Results) -> dict[str, Any]:
     row: dict[str, Any] = {"rung": rung}
     for name, estimate in {
         "usd_per_game": results.usd,
@@ -78,7 +77,7 @@ def _row(rung: str, results: "Results", published: "Results") -> dict[str, Any]:
     return row | {"wins": results.wins}
 
 
-def _cells(rung: str, results: "Results", published: "Results") -> dict[str, Any]:
+def _cells(rung: str, results: Results, published: Results) -> dict[str, Any]:
     return {
         "rung": rung,
         "$ a game": f"{results.usd.value:.4f}",
@@ -95,5 +94,6 @@ def _table(rows: list[dict[str, Any]]) -> str:
     lines = [list(rows[0]), *(list(row.values()) for row in rows)]
     first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
     return "\n".join(
-        "  ".join([rung.ljust(first), *map(str.rjust, cells, widths)]) for rung, *cells in lines
+        "  ".join([rung.ljust(first), *map(str.rjust, cells, widths, strict=True)])
+        for rung, *cells in lines
     )

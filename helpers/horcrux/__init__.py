@@ -2,8 +2,6 @@
 
 # ruff: noqa: F401 (These are the names that the lessons use.)
 
-from importlib import import_module
-
 from helpers.horcrux.beliefs import BeliefMap, Tracker
 from helpers.horcrux.designs import (
     BEST,
@@ -47,14 +45,5 @@ from helpers.horcrux.strategies import (
 from helpers.models import Timing
 
 # These need matplotlib or ipywidgets, so each is imported when it is first used.
-_DRAWING = {
-    "pictures": ("draw_frontier", "draw_waterfall", "results_table"),
-    "dashboard": ("Dashboard", "tournaments"),
-}
-
-
-def __getattr__(name: str) -> object:
-    for module, names in _DRAWING.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+lazy from helpers.horcrux.dashboard import Dashboard, tournaments
+lazy from helpers.horcrux.pictures import draw_frontier, draw_waterfall, results_table

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import ipywidgets as widgets
 from IPython.display import display
@@ -23,7 +23,6 @@ from helpers.horcrux.stores import NameTaken
 from helpers.kit.request import text_of
 from helpers.models import stand_in
 
-Name = TypeVar("Name")
 SHOWN_EVENTS = 4
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
@@ -181,7 +180,7 @@ def _fitted(kind: Any, label: str, width: str = "auto", **options: Any) -> Any:
     return kind(description=label, style=style, layout=layout, **options)
 
 
-def tournaments(
+def tournaments[Name](
     designs: Mapping[Name, Design | tuple[Design, Player]], seeds: Sequence[int]
 ) -> dict[Name, Results]:
     """Play every design on the same seeds. Pair one with a `Player` to change the assumptions."""

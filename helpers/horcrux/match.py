@@ -115,7 +115,7 @@ def _end_the_turn(event: AfterToolsEvent) -> None:
 
 async def _under_schema(
     system: str, choices: Sequence[str], context: InvokeModelContext, _usual_call: Any
-) -> AsyncGenerator[ModelStopReason, None]:
+) -> AsyncGenerator[ModelStopReason]:
     """Middleware that gives the schema to the provider, and so keeps the agent's retries.
 
     `structured_output_model=` would first offer it as a tool, in more tokens than the question has.

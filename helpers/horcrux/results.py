@@ -112,7 +112,7 @@ class Results:
         games = (timing.of_turns(game.charges, game.turns) for game in self.outcomes)
         return self._per_turn([sum(turn > timing.timeout for turn in turns) for turns in games])
 
-    def gain_over(self, other: "Results") -> Estimate:
+    def gain_over(self, other: Results) -> Estimate:
         """The difference in win rate, paired seed by seed."""
         if [game.seed for game in self.outcomes] != [game.seed for game in other.outcomes]:
             raise CourseError("A paired comparison needs the same seeds on both sides.")

@@ -1,7 +1,5 @@
 """Pictures of where requests went."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import numpy as np

@@ -86,7 +86,7 @@ def _estimate(tasks: Sequence[Task], desk: Desk, team: Team) -> str:
     )
 
 
-def _answer_rows(tasks: Sequence[Task], desk: Desk, team: Team, file: "ResultsFile") -> None:
+def _answer_rows(tasks: Sequence[Task], desk: Desk, team: Team, file: ResultsFile) -> None:
     model, failures = course_model(), 0
     file.tidy()  # A file that cannot be written is found before anything is spent.
     try:

@@ -20,7 +20,7 @@ from . import caps
 from .errors import Refused, Stopped
 from .events import Event, stop_reason, to_reasoning, to_reply, to_usage
 from .meter import Call, Flight, Meter
-from .model import AnyModel, Events, Question, events_in, wrap
+from .model import Events, Question, events_in, wrap
 from .request import count_tokens, input_tokens, usage_of
 from .schemas import ask
 
@@ -77,7 +77,7 @@ class Tariff:
     estimated: bool = False
 
 
-def metered(
+def metered[AnyModel: Model](
     model: AnyModel,
     *,
     price: ModelPrice | None = None,

@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
@@ -23,7 +23,6 @@ from strands.telemetry import EventLoopMetrics
 from strands.types.content import Message
 
 Run = GraphState | SwarmState | MultiAgentResult
-Schema = TypeVar("Schema", bound=BaseModel)
 
 
 class NoReply(LookupError):
@@ -47,7 +46,7 @@ def reply_of(run: Run, node: str) -> str:
     return "\n\n".join(str(reply).strip() for reply in _replies(run, node))
 
 
-def verdict_of(run: Run, node: str, schema: type[Schema]) -> Schema:
+def verdict_of[Schema: BaseModel](run: Run, node: str, schema: type[Schema]) -> Schema:
     """A node's latest structured output, or else its text read as JSON."""
     for reply in reversed(_replies(run, node)):
         if isinstance(reply.structured_output, schema):
@@ -118,15 +117,8 @@ def _state_of_calling_graph() -> GraphState:
 
 async def _in_a_thread(call: Callable[[], object]) -> object:
     """Unlike `asyncio.to_thread`, this does not make a run that timed out wait for the thread."""
-
-    def guarded() -> object:
-        try:
-            return call()
-        except StopIteration as error:  # On Python 3.11 it would leave the future waiting for ever.
-            raise RuntimeError("The function raised StopIteration.") from error
-
     pool = ThreadPoolExecutor(1)
-    future = pool.submit(contextvars.copy_context().run, guarded)
+    future = pool.submit(contextvars.copy_context().run, call)
     pool.shutdown(wait=False)
     return await asyncio.wrap_future(future)
 

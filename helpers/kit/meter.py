@@ -4,26 +4,22 @@ import asyncio
 import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self, TypeVar, cast
+from typing import Self, cast
 
 from opentelemetry import context
 from strands import Agent
 from strands.telemetry import get_tracer
 from strands.types.exceptions import ContextWindowOverflowException, RetryableModelException
+lazy import pandas as pd
 
 from .caps import Cap
 from .errors import Stopped
 from .request import Reply, Request
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 # Open meters travel in OpenTelemetry's context. It follows asyncio tasks as a context variable
 # does, and Strands has it follow threads and thread pools too.
 _OPEN = context.create_key("open meters")
 _SDK_TRIES_AGAIN = (RetryableModelException, ContextWindowOverflowException)
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -130,9 +126,8 @@ class Meter:
         """For a table, where 0 would make a model with no price look free."""
         return self.usd if all(call.usd is not None for call in self._calls) else math.nan
 
-    def frame(self) -> "pd.DataFrame":
+    def frame(self) -> pd.DataFrame:
         """A row for each call. `start` and `end` are seconds since the first call started."""
-        import pandas as pd
 
         calls = self.calls
         zero = calls[0].start if calls else 0.0
@@ -151,11 +146,11 @@ class Meter:
             )
         )
 
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """The bill, call by call."""
         return self.frame()[["agent", "input_tokens", "output_tokens", "usd"]]
 
-    def by_agent(self) -> "pd.DataFrame":
+    def by_agent(self) -> pd.DataFrame:
         """The bill by agent, in alphabetical order so that parallel runs read the same."""
         calls = self.table().assign(calls=1)
         columns = ["calls", "input_tokens", "output_tokens", "usd"]
@@ -204,7 +199,7 @@ class Flight:
         for meter in self.meters:
             meter._in_flight.discard(self)
 
-    async def unless_stopped(self, work: Callable[[], Awaitable[Result]]) -> Result:
+    async def unless_stopped[Result](self, work: Callable[[], Awaitable[Result]]) -> Result:
         if not self._stopped:
             self._waiter = waiter = asyncio.current_task(self._loop)
             try:

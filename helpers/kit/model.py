@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, AsyncIterable, Callable
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from pydantic import BaseModel
 from strands import Agent
@@ -22,8 +22,7 @@ from .request import Request
 UNNAMED = "agent"
 _SDK_DEFAULT_NAME = "Strands Agents"
 
-AnyModel = TypeVar("AnyModel", bound=Model)
-Events = AsyncGenerator[Event, None]
+Events = AsyncGenerator[Event]
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,7 @@ class _Wrapper(KitModel):
         return getattr(object.__getattribute__(self, "_inner"), name)
 
 
-def wrap(
+def wrap[AnyModel: Model](
     model: AnyModel,
     around: Callable[[Question], Events],
     billed_as: Callable[[], str] | None = None,

@@ -158,7 +158,7 @@ class Recording:
         except ValidationError as error:
             first = error.errors()[0]
             cause = f"{first['loc'][0]}: {first['msg']}"
-        except (LookupError, TypeError):
+        except LookupError, TypeError:
             cause = "It has no version"
         raise RecordingError(
             f"Line {number} of {self.path} is not part of a recording, which is UTF-8 text with "

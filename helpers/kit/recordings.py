@@ -15,7 +15,7 @@ from .billing import SONNET, Tariff, billed, dollars, metered, reply_limit
 from .errors import ModelError, NotRecorded, RecordingError, Refused
 from .events import Event, stop_reason, to_blocks, to_events, to_reasoning
 from .meter import Call, note_problem
-from .model import AnyModel, Events, KitModel, Question, events_in, wrap
+from .model import Events, KitModel, Question, events_in, wrap
 from .recording_file import Recording, Take, request_key
 from .request import usage_of
 
@@ -26,7 +26,7 @@ class _Overtaken(RetryableModelException):
     should_backoff = False
 
 
-def recorded(model: AnyModel, path: str | Path) -> AnyModel:
+def recorded[AnyModel: Model](model: AnyModel, path: str | Path) -> AnyModel:
     """The same model, metered, with its replies written to `path`.
 
     It is asked only what the file does not answer yet, so a second run pays for what is left.
@@ -35,7 +35,7 @@ def recorded(model: AnyModel, path: str | Path) -> AnyModel:
     return wrap(model, partial(_record, model, Recording(path)))
 
 
-def replayed(path: str | Path, *, delay: float = 0.0, price: ModelPrice | None = None) -> "Replay":
+def replayed(path: str | Path, *, delay: float = 0.0, price: ModelPrice | None = None) -> Replay:
     """A model that answers from a recording, for nothing. Any other request raises `NotRecorded`.
 
     With `price`, the bill is an estimate: the recorded tokens at that price.

@@ -38,7 +38,7 @@ class Reply:
     tool_calls: tuple[ToolCall, ...] = ()
 
     @staticmethod
-    def of(answer: "Answer") -> "Reply":
+    def of(answer: Answer) -> Reply:
         if isinstance(answer, Reply):
             return answer
         return Reply(tool_calls=(answer,)) if isinstance(answer, ToolCall) else Reply(answer)

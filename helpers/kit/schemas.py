@@ -13,9 +13,10 @@ from typing import Any
 
 from strands.models import Model
 from strands.types.tools import ToolSpec
+lazy from openai import pydantic_function_tool
 
 from .events import blocks_of, stop_reason, to_events, to_reasoning, to_reply, to_usage
-from .model import AnyModel, Events, Question, wrap
+from .model import Events, Question, wrap
 from .request import Reply, Request, ToolCall
 
 _OPENAI, _OLLAMA = "strands.models.openai", "strands.models.ollama"
@@ -23,7 +24,7 @@ _OUTPUT_TOOL = "IMPORTANT: This StructuredOutputTool"  # How the SDK starts its 
 _FENCED = re.compile(r"```\w*\s*(\{.*?\})\s*```", re.DOTALL)
 
 
-def constrained(model: AnyModel) -> AnyModel:
+def constrained[AnyModel: Model](model: AnyModel) -> AnyModel:
     """The same model, held by its server to an agent's `structured_output_model`.
 
     On any model, an answer that is JSON in text or in a Markdown fence counts as given.
@@ -40,8 +41,6 @@ def ask(model: Model, question: Question) -> Events:
         return question.put_to(model)
     schema = question.schema.model_json_schema()
     if _provider(model) == _OPENAI:
-        from openai import pydantic_function_tool
-
         schema = dict(pydantic_function_tool(question.schema)["function"]["parameters"])
     system = question.request.system
     if _provider(model) == _OLLAMA:

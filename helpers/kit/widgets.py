@@ -4,18 +4,16 @@ import html
 import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 import ipywidgets as widgets
 from IPython.display import display
+lazy from matplotlib.figure import Figure
+lazy from pandas import DataFrame
 
 from .meter import Meter
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-    from pandas import DataFrame
-
-View: TypeAlias = "Figure | DataFrame | str"
+type View = Figure | DataFrame | str
 
 _NO_MATHS = "tex2jax_ignore mathjax_ignore"
 _TEXT_STYLE = (
@@ -94,7 +92,7 @@ class Panel(widgets.VBox):  # type: ignore[misc]
         return "<Panel>"
 
 
-def _png(figure: "Figure") -> bytes:
+def _png(figure: Figure) -> bytes:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", metadata={"Software": None})
     return buffer.getvalue()
@@ -115,7 +113,7 @@ def _line(text: str, tag: str) -> str:
     return f'<{tag} class="{_NO_MATHS}" style="{style}">{html.escape(text)}</{tag}>'
 
 
-def explore(draw: Callable[..., "View | Sequence[View]"], **controls: Any) -> Panel:
+def explore(draw: Callable[..., View | Sequence[View]], **controls: Any) -> Panel:
     """Call `draw` with the controls' values, now and whenever one changes.
 
     A control is a widget, or what `ipywidgets.interact` takes for one: a list, a range as a

@@ -13,6 +13,15 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from strands.models import Model
+lazy import boto3
+lazy import botocore.config
+lazy import botocore.session
+lazy import httpx
+lazy from ollama import Client
+lazy from openai import DefaultAsyncHttpxClient, Timeout
+lazy from strands.models import BedrockModel
+lazy from strands.models.ollama import OllamaModel
+lazy from strands.models.openai import OpenAIModel
 
 from helpers.models import settings
 from helpers.models.diagnosis import BadReply, CallRefused
@@ -34,10 +43,6 @@ class Connection:
 
 
 def bedrock(config: dict[str, Any]) -> Connection:
-    import boto3
-    import botocore.config
-    import botocore.session
-    from strands.models import BedrockModel
 
     core = botocore.session.Session()
     # boto3 ignores AWS_REGION, and Strands would fall back on us-west-2 without saying so.
@@ -64,9 +69,6 @@ def bedrock(config: dict[str, Any]) -> Connection:
 
 
 def ollama(config: dict[str, Any]) -> Connection:
-    import httpx
-    from ollama import Client
-    from strands.models.ollama import OllamaModel
 
     class CheckedOllama(OllamaModel):
         def format_chunk(self, event: dict[str, Any]) -> Any:
@@ -111,8 +113,6 @@ def ollama(config: dict[str, Any]) -> Connection:
 
 
 def openai(config: dict[str, Any]) -> Connection:
-    from openai import DefaultAsyncHttpxClient, Timeout
-    from strands.models.openai import OpenAIModel
 
     url = os.environ.get("OPENAI_BASE_URL") or OPENAI_URL
     is_openai = urlsplit(url).hostname == urlsplit(OPENAI_URL).hostname
@@ -179,13 +179,12 @@ def keeps_secrets(url: str) -> bool:
 
 def ollama_version(url: str) -> str | None:
     """None if something else answers there."""
-    import httpx
 
     with httpx.Client(base_url=url, timeout=30, trust_env=not is_local(url)) as client:
         response = client.get("/api/version")
     try:
         return str(response.json()["version"])
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         return None
 
 

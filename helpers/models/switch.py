@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from strands.models import Model, ModelInfo
 
@@ -23,8 +23,6 @@ from helpers.models.diagnosis import CallFailed, CallRefused
 from helpers.models.rules import stand_in
 from helpers.models.settings import RECORDED, REPLAY, STAND_IN, chosen_model, is_live, using
 from helpers.paths import RECORDINGS
-
-Result = TypeVar("Result")
 
 
 class SpendingCapReached(CallRefused, kit.CapReached):
@@ -57,7 +55,7 @@ class Kernel:
             )
         return caps
 
-    def once(self, key: tuple[Any, ...], build: Callable[[], Result]) -> Result:
+    def once[Result](self, key: tuple[Any, ...], build: Callable[[], Result]) -> Result:
         with self.lock:
             if key not in self.built:
                 self.built[key] = build()
@@ -186,7 +184,7 @@ def course_model(
     return CourseModel(delay, recording, plain)
 
 
-def live_sample(what: str, run: Callable[[], Result], spend: bool = False) -> Result | None:
+def live_sample[Result](what: str, run: Callable[[], Result], spend: bool = False) -> Result | None:
     """Say what `run()` would cost. Only with `spend`, run it on the chosen model and return it.
 
     The estimate is a rehearsal on the stand-in, so `run` has to build its agents afresh.

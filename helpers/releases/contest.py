@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from strands import Agent, ToolContext, tool
 from strands.models import Model
 from strands.types.tools import AgentTool
+lazy import pandas as pd
 
 from helpers.errors import CourseError
 from helpers.kit import CapReached, Meter, Request, Stopped
@@ -17,9 +18,6 @@ from helpers.releases.drafts import PipelineRun, accepted, mended, notes_by_rule
 from helpers.releases.git import Release
 from helpers.releases.prompt import task_for
 from helpers.releases.samples import SAMPLES, UNMARKED, Expected, expected, sample, score
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 FALLBACK = "The models wrote no usable notes, so these come from rules alone."
 
@@ -68,7 +66,7 @@ def write_alone(release: Release, model: Model) -> PipelineRun:
 def _reply_of(agent: Agent, task: str) -> str:
     try:
         result = agent(task, limits=graph.LIMITS)
-    except (CourseError, Stopped, CapReached):
+    except CourseError, Stopped, CapReached:
         raise
     except Exception as error:
         raise CourseError(f"The {agent.name} wrote no notes: {error}") from error
@@ -136,9 +134,8 @@ def run_contest(
     releases: Mapping[str, tuple[Release, Expected]],
     model: Model,
     shapes: Mapping[str, Shape] = SHAPES,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """A row for each shape on each release."""
-    import pandas as pd  # Not above, where every command would wait for it.
 
     return pd.DataFrame(
         {"shape": entrant, "release": name, **_row_for(shape, release, answers, model)}
@@ -147,7 +144,7 @@ def run_contest(
     )
 
 
-def standings(runs: "pd.DataFrame") -> "pd.DataFrame":
+def standings(runs: pd.DataFrame) -> pd.DataFrame:
     """Each shape's mean run, the number of different paths it took, and how often it failed."""
     by_shape = runs.groupby("shape", sort=False)
     digits = dict(calls=2, tokens=0, usd=4, simulated_seconds=1, score=2, mended=2)

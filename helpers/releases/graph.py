@@ -117,7 +117,7 @@ def notes_from(graph: Graph, release: Release) -> PipelineRun:
     """Run a graph that has an `editor` node. Anything short of COMPLETED is an error."""
     try:
         result = graph(task_for(release), limits=LIMITS)
-    except (CourseError, Stopped, CapReached):
+    except CourseError, Stopped, CapReached:
         raise
     except Exception as error:
         raise CourseError(f"The graph wrote no notes: {error}") from error

@@ -2,11 +2,9 @@
 
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-if TYPE_CHECKING:
-    from helpers.releases.git import Release
+lazy from helpers.releases.git import Release
 
 # ASCII, because Chinese and Japanese put no space before an id.
 ADVISORY = re.compile(
@@ -88,7 +86,7 @@ def address(reference: str, remote: str) -> str:
 class Known:
     """The ids and links that a release's history holds."""
 
-    def __init__(self, release: "Release") -> None:
+    def __init__(self, release: Release) -> None:
         self._release = release
 
     def invented(self, text: str) -> list[str]:

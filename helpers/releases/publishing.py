@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from textwrap import indent
-from typing import TypeVar
 
 from strands.models import Model
 from strands.types.exceptions import MaxTokensReachedException
@@ -40,15 +39,13 @@ _SMALLEST_CONTEXT = 4_096  # Ollama's default, assumed of a model that states no
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _CITED = re.compile(r"\s*[-*] (?P<text>.+) \((?:[^()]*[ ,])?`?(?P<id>[0-9a-f]{7,64})`?\)\.?\s*")
 
-Item = TypeVar("Item")
-
 
 @dataclass(frozen=True)
 class Batch:
     changes: Sequence[Change]
     ask: Callable[[Sequence[Change]], Suggestions]  # Runs the models on these, or some of them.
 
-    def halves(self) -> list["Batch"]:
+    def halves(self) -> list[Batch]:
         middle = len(self.changes) // 2
         return [Batch(part, self.ask) for part in (self.changes[:middle], self.changes[middle:])]
 
@@ -261,7 +258,7 @@ def _batches(release: Release, evidence: Evidence, model: Model, pattern: str) -
     return batches
 
 
-def _split(items: Iterable[Item], size: Callable[[Item], int], room: int) -> list[list[Item]]:
+def _split[Item](items: Iterable[Item], size: Callable[[Item], int], room: int) -> list[list[Item]]:
     """Every item once, in order. Only an item that is too big by itself overfills a batch."""
     batches: list[list[Item]] = []
     free = 0
@@ -285,7 +282,7 @@ def _ask_capstone(model: Model, changes: Sequence[Change]) -> Suggestions:
     graph = capstone.build_capstone(changes, model)
     try:
         graph("Write the release notes.", limits=LIMITS)
-    except (CourseError, kit.ModelError):
+    except CourseError, kit.ModelError:
         raise
     except MaxTokensReachedException:
         return Suggestions()  # The meter has seen it.

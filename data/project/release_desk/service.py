@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import AsyncIterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from bedrock_agentcore import BedrockAgentCoreApp, PingStatus, RequestContext
 from pydantic import BaseModel, Field, ValidationError
@@ -21,8 +21,6 @@ MAX_BODY_BYTES = 64_000
 MAX_RUNS_AT_ONCE = 32  # Each stream holds one of Starlette's 40 threads, and /ping needs one.
 TOKEN_HEADER = "X-Approver-Token"
 LOOPBACK = ("127.0.0.1", "localhost")
-
-Body = TypeVar("Body", bound=BaseModel)
 
 
 class Decision(BaseModel, extra="forbid", strict=True):
@@ -95,7 +93,7 @@ def accept(payload: Any, request: Any, desk: Desk, approvers: Mapping[str, str])
         raise HTTPException(409, str(error)) from error
 
 
-def parse(schema: type[Body], payload: dict[str, Any]) -> Body:
+def parse[Body: BaseModel](schema: type[Body], payload: dict[str, Any]) -> Body:
     try:
         return schema.model_validate(payload)
     except ValidationError as error:
