@@ -164,7 +164,7 @@ def _reason(change: Change) -> str:
     kind, scope = (label["type"].lower(), label["scope"]) if label else ("", "")
     if commit.requires or FORK_MERGE.match(commit.merged_as or subject):
         return ""
-    if wording.MERGE.match(subject):
+    if wording.MERGE.match(subject) or (commit.merge and commit.news and not commit.files):
         return "merge"
     if wording.RELEASE.fullmatch(subject):
         return "release"

@@ -25,24 +25,22 @@ def merged_changes(commits: Sequence[Commit]) -> tuple[list[Commit], dict[str, s
     lines: set[str] = set()  # The merges whose branches stay as they are.
     for commit in (each for each in commits if each.id not in left_out):
         title, body = _title_and_body(commit) if commit.merge else (None, "")
-        if title is None and (commit.news or not commit.merge):  # Merging can write an entry.
+        left_out[commit.id] = "merge"  # Unless it ends up kept.
+        if title is not None:
+            # A history that was passed on as text has no parents, so its titles have to tell.
+            last = [each for each in islice(reversed(kept), 1) if kept[each].subject == title]
+            brought = _brought(commit, by_id, skip=lines) if commit.brings else last
+            branch = [kept[each] for each in brought if each in kept]
+            if branch and _gathers(commit, title, branch):
+                lines.add(commit.id)
+            elif branch or not commit.brings:
+                left_out |= {kept.pop(each.id).id: "part of a merged change" for each in branch}
+                squashed = _squashed(commit, title, body, branch)
+                kept[squashed.id] = squashed
+                continue
+        if commit.news or not commit.merge:  # Merging can write an entry.
             kept[commit.id] = replace(commit, files=()) if commit.merge else commit
-            continue
-        left_out[commit.id] = "merge"
-        if title is None:
-            continue
-        # A history that was passed on as text has no parents, so its titles have to tell.
-        last = [each for each in islice(reversed(kept), 1) if kept[each].subject == title]
-        brought = _brought(commit, by_id, skip=lines) if commit.brings else last
-        branch = [kept[each] for each in brought if each in kept]
-        if branch and _gathers(commit, title, branch):
-            lines.add(commit.id)
-        elif branch or not commit.brings:
-            left_out |= {kept.pop(each.id).id: "part of a merged change" for each in branch}
-            squashed = _squashed(commit, title, body, branch)
-            kept[squashed.id] = squashed
-            del left_out[squashed.id]
-    return list(kept.values()), left_out
+    return list(kept.values()), {id: why for id, why in left_out.items() if id not in kept}
 
 
 def _title_and_body(merge: Commit) -> tuple[str | None, str]:
@@ -60,7 +58,6 @@ def _squashed(merge: Commit, title: str, body: str, branch: list[Commit]) -> Com
     """The notes cite the merge, or its branch's only commit."""
     title = title or (branch[0].subject if branch else merge.subject)
     steps = [f"* {each.message}" if each.subject != title else each.body for each in branch]
-    source = "" if title == merge.subject else merge.subject  # It has the number or the advisory.
     return replace(
         branch[0] if len(branch) == 1 else merge,
         subject=title,
@@ -68,7 +65,7 @@ def _squashed(merge: Commit, title: str, body: str, branch: list[Commit]) -> Com
         files=tuple(file for each in branch for file in each.files) or merge.files,
         merge=True,
         brings=tuple(each.id for each in branch),
-        merged_as=source,
+        merged_as="" if title == merge.subject else merge.subject,  # With its number or advisory.
         news=tuple(news for each in (*branch, merge) for news in each.news),
         requires=next((each.requires for each in branch if each.requires), ""),
     )

@@ -13,7 +13,7 @@ LABEL = re.compile(
 NUMBERS = re.compile(r" \(#\d+\)(?: \(#\d+\)){0,3}$")  # As GitHub adds to a request's title.
 # A backport's "[5.0.x]", a ticket, a gitmoji or Azure's "Merged PR 12:", before the real subject.
 _DECORATION = re.compile(
-    r"(?:\[[\w./ -]{0,30}\d\.[\dx]+\] *|\[?[A-Z]{2,10}-\d+\]?:? +|Merged PR \d+: "
+    r"^(?:\[[\w./ -]{0,30}\d\.[\dx]+\] *|\[?[A-Z]{2,10}-\d+\]?:? +|Merged PR \d+: "
     r"|(?![💥🔒]|:boom:|:lock:)(?:[^\w\x00-\x7f]{1,4} *|:\w+: +)){1,4}"
 )
 _QUOTED = re.compile(
@@ -88,17 +88,18 @@ _WEAKNESS = re.compile(
     r"|\[security\]|\b(?:security[ -](?:fix|issue|bug|hole|flaw|patch|problem|risk|release)"
     r"|vulnerable to|vulnerability\b|(?:fix|patch|address)\w* (?:\S+ ){0,3}vulnerabilities"
     r"|an attacker (?:can|could|to)\b|(?:specially|maliciously)[ -]crafted|denial[ -]of[ -]service"
-    r"|(?:potential|possible|prevent|fix) (?:dos|csrf)\b(?! token| line)|(?:dos|timing) attack"
+    r"|(?:potential|possible|prevent|fix) (?:dos|csrf|directory traversal)\b(?! token| line)"
     r"|(?:sql|command|shell|header|crlf|html|code|log)[ -]injection|path[ -]traversal"
-    r"|code execution|prototype pollution|request smuggling|open redirect|buffer[ -]overflow"
+    r"|code execution|prototype pollution|request smuggling|response splitting|open redirect"
+    r"|buffer[ -]over(?:flow|-?read)|(?:dos|timing) (?:attack|vector)|decompression bomb"
     r"|session fixation|unsafe deseriali|privilege escalation|auth\w* bypass|use[ -]after[ -]free"
-    r"|cross-site scripting|(?:xss|ssrf|xxe|redos)\b|leak\w* (?:\S+ ){0,2}(?:credential|password))"
+    r"|cross-site scripting|(?:xss|ssrf|xxe|redos)\b|leak\w* (?:\S+ ){0,3}(?:credential|password))"
 )
 _ONLY_A_MENTION = re.compile(
     r"(?<!content.)\bsecurity polic|\bscan(?:ner|ning)|\bfalse[ -]positive|\breport(?:ing)? an? "
     r"|(?:\bnot?|n't) (?:(?:an?|known|thought|to|be) )*(?:affect|exploitable|vulnerab|security)"
     r"|\btypos?\b|\bregression (?:in|from|after)\b|\b(?:ignore|suppress) (?:cve|ghsa|rustsec)"
-    r"|^feat\b(?!.*\b(?:fix|prevent|protect|mitigat|harden|cve-|ghsa-))"
+    r"|security \w+ are not\b|^feat\b(?!.*\b(?:fix|prevent|protect|mitigat|harden|cve-|ghsa-))"
 )
 # A changelog speaks only of what users will notice, so these words count there as well.
 _RUNTIME = r"(?:c?python|pypy|node\S*|j?ruby|php|go|rustc?|java|jdk|elixir)\W{,5}v?\d"
@@ -111,19 +112,21 @@ _ENTRY_BREAKS = re.compile(
     rf"|{_RUNTIME}.{{,20}} required|(?:been|is|are|was|were) (?:removed|dropped)\W*(?:$|#|use|in f)"
     r"|^remove[ds]? (?:the )?(?:`+[^`\s]+`+(?:$|[.,]| \()|(?:\S+ ){1,2}(?:class|method|option)))"
 )
-_ENTRY_SECURES = re.compile(r"vulnerab|\b(?:advisory|cve|attack|exploit|malicious|spoofing)")
+_ENTRY_SECURES = re.compile(
+    r"vulnerab|\b(?:advisory|cve|attack(?! surface)|exploit|malicious|spoofing|crafted)"
+    r"|prevent (?:\S+ ){,2}injection|(?:control|allowlist|firewall|sandbox) bypass"
+)
 # Tried first, because a range may hold thousands of messages and most have none of these.
 MAY_FLAG = re.compile(
     "!|break|major|💥|:boom|drop|remov|no longer|sec|🔒|:lock|vulner|attack|craft"
     "|denial|dos|csrf|inject|travers|execut|pollut|smuggl|open red|overfl|cross-s|xss|ssrf|xxe|leak"
-    "|fixation|deseri|escalat|bypass|free|ghsa-|cve-|go-2"
+    "|fixation|deseri|escalat|bypass|free|splitt|over-?r|bomb|ghsa-|cve-|go-2"
 )
 
 
 def bare(subject: str) -> str:
     """The subject from its label or verb on, without its number. Gitmoji that raise a flag stay."""
-    found = _DECORATION.match(subject)
-    return NUMBERS.sub("", subject[found.end() :] if found else subject)
+    return NUMBERS.sub("", _DECORATION.sub("", subject))
 
 
 def own_words(body: str) -> str:
@@ -168,9 +171,9 @@ def entry_breaks(heading: str, text: str) -> bool:
 
 
 def entry_secures(heading: str, text: str) -> bool:
-    labelled = "security" in heading.lower() or re.match(r"(?i)\S{,12} ?security([\]*]|: )", text)
+    labelled = re.match(r"(?i)\S{,12} ?security(?:\\?[\]*]|:[ *])", text)
     named = _ENTRY_SECURES.search(text.lower()) and not _ONLY_A_MENTION.search(text.lower())
-    return bool(labelled or named or any(weakness(text)))
+    return bool("security" in heading.lower() or labelled or named or any(weakness(text)))
 
 
 def weakness(message: str) -> tuple[str, tuple[str, ...]]:

@@ -257,15 +257,19 @@ def test_git_is_read_without_the_sdk():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_an_entry_that_was_written_while_merging_a_branch_is_read(repo, notes):
+@pytest.mark.parametrize(
+    "message", ["Merge branch 'stable'", "Merge pull request #9 from acme/stable\n\nCatch up"]
+)
+def test_an_entry_that_was_written_while_merging_a_branch_is_read(repo, notes, message):
     repo.commit("Start a changelog", {"CHANGELOG.md": "# Changelog\n"})
     repo.git("tag", "v2")
     repo.git("switch", "-q", "-c", "stable")
+    repo.commit("Add a whistle")
     fix = repo.commit("Compare the padding in constant time")
     repo.git("switch", "-q", "main")
     repo.git("merge", "-q", "--no-ff", "--no-commit", "stable")
     entry = "# Changelog\n\n- Constant time padding comparison (CVE-2099-0001)\n"
-    merge = repo.commit("Merge branch 'stable'", {"CHANGELOG.md": entry})
+    merge = repo.commit(message, {"CHANGELOG.md": entry})
     found = notes(repo.path, "v2")
     assert found["advisories"] == ["CVE-2099-0001"] and fix[:7] in found["markdown"]
     assert found["left_out"] == {merge[:7]: "merge"}

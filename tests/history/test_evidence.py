@@ -285,6 +285,12 @@ BREAKS, SECURES, NEITHER = (True, False), (False, True), (False, False)
         ("- Document the minimum Python version", NEITHER),
         ("### Breaking changes\n- No changes", NEITHER),
         ("- Add a security policy", NEITHER),
+        ("- Drop a scheme, for a smaller attack surface", NEITHER),
+        ("* **security:** seal the lid", SECURES),
+        (r"- \[SECURITY\] Seal the lid", SECURES),
+        ("- A crafted packet could open the lid", SECURES),
+        ("- Reject CRLF, to prevent request injection", SECURES),
+        ("- Close a firewall bypass", SECURES),
         ("- Seal the lid\n\n```\nbreaking: true\n```\n\n[CVE-2099-1]: https://a.invalid", NEITHER),
     ],
 )

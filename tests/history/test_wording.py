@@ -143,6 +143,11 @@ SECURITY = [
     "Fix unsafe deserialisation in the cache",
     "Prevent code injection in format strings",
     "[2.x] security: check lengths",
+    "Fix directory traversal in the static files",
+    "Prevent response splitting",
+    "Stop a buffer over-read at the end of the input",
+    "Limit the size of a decompression bomb",
+    "Avoid leaking the proxy's basic credentials",
 ]
 NOT_SECURITY = [
     "Add a security policy",
@@ -169,6 +174,7 @@ NOT_SECURITY = [
     "Analyser: find vulnerabilities across the code",
     "Fix a typo in the XSS warning",
     "Add a vulnerabilities field to the API",
+    "Note that security fixes are not backported to 2.x",
 ]
 QUOTED_NOTES = "\n\nBREAKING CHANGE: gone\nDrop support for Python 3.8\nFixes XSS, CVE-2099-1"
 
