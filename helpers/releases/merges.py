@@ -47,10 +47,8 @@ def _title_and_body(merge: Commit) -> tuple[str | None, str]:
     """The title is "" for a pull request that has none, and None for any other untitled merge."""
     body = own_words(merge.body)
     if _REQUEST.match(merge.subject) or FORK_MERGE.match(merge.subject) or "See merge req" in body:
-        if body.startswith(("* ", "See merge request")):
-            return "", body
-        title, _, rest = body.partition("\n")
-        return title.strip(), rest.strip()
+        title, _, rest = (each.strip() for each in body.partition("\n"))
+        return ("", body) if body.startswith(("* ", "See merge request")) else (title, rest)
     return None if MERGE.match(bare(merge.subject)) else merge.subject, body
 
 

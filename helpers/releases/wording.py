@@ -37,9 +37,10 @@ MERGE = re.compile(
 )
 RELEASE = re.compile(
     r"(?i)(?:\w+(?:\(\w+\))?: )?(?:(?:release[ds]?|version|bump(?:ed)?|start|prepar(?:e|ing)|for|to"
-    rf"|the|update|set|tag|changelog|next|and|add|notes):? )*{_VERSION}(?: released?)?\.?"
+    rf"|the|update|set|tag|changelog|next|and|add|notes):? )*{_VERSION}(?: released?| prep)?\.?"
     r"(?: \[.*\])?|(?:\w+ )?(?:release|prepar\w+) (?:for )?\S+ v?\d+\.\d+\.\d+(?: release)?"
-    r"(?: \(.*\))?|(?:\w+: )?(?:bump (?:\w+ )?version|(?:post-release )?version bump)\.?"
+    r"(?: \(.*\))?|(?:\w+: )?(?:bump (?:\w+ )?version|(?:post-release )?version bump"
+    r"|\w+ version(?: number)? and changelog(?: for release)?)\.?"
 )
 CHORE = re.compile(
     r"(?i:\b(?:typos?|spelling|lint\w*|clippy|mypy|pyright|ruff|fmt|formatting|whitespace|tests?|ci"
@@ -98,8 +99,8 @@ _WEAKNESS = re.compile(
 _ONLY_A_MENTION = re.compile(
     r"(?<!content.)\bsecurity polic|\bscan(?:ner|ning)|\bfalse[ -]positive|\breport(?:ing)? an? "
     r"|(?:\bnot?|n't) (?:(?:an?|known|thought|to|be) )*(?:affect|exploitable|vulnerab|security)"
-    r"|\btypos?\b|\bregression (?:in|from|after)\b|\b(?:ignore|suppress) (?:cve|ghsa|rustsec)"
-    r"|security \w+ are not\b|^feat\b(?!.*\b(?:fix|prevent|protect|mitigat|harden|cve-|ghsa-))"
+    r"|\btypos?\b|regression (?:in|from|after)\b|(?:ignore|suppress) (?:cve|ghsa|rustsec)|^feat\b"
+    r"(?!.*\b(?:fix|prevent|protect|mitigat|harden|cve-|ghsa-))|note to readme|security \w+ are not"
 )
 # A changelog speaks only of what users will notice, so these words count there as well.
 _RUNTIME = r"(?:c?python|pypy|node\S*|j?ruby|php|go|rustc?|java|jdk|elixir)\W{,5}v?\d"
@@ -165,7 +166,8 @@ def withdrawal(message: str, words: re.Pattern[str] = _WITHDRAWAL) -> list[str]:
 
 
 def entry_breaks(heading: str, text: str) -> bool:
-    if re.search(r"(?i)(?<!non.)break|incompatib|\bbc\b|^(?:remov|deleted|drop)", heading):
+    gone = re.match(r"(?i)remov|deleted|drop", heading) and "dependenc" not in text[:40]
+    if gone or re.search(r"(?i)(?<!non.)break|incompatib|\bbc\b", heading):
         return not text.lower().startswith(("deprecate ", "deprecated "))
     return bool(marked_breaking(text) or withdrawal(text) or withdrawal(text, _ENTRY_BREAKS))
 

@@ -217,6 +217,8 @@ def test_a_bot_quoting_another_project_raises_no_flag(subject, author):
         ("🔖 Release version 0.4.0", "release"),
         ("[5.0.x] Bumped version for 5.0.8 release.", "release"),
         ("[5.0.x] Post-release version bump.", "release"),
+        ("Update version number and Changelog for release.", "release"),
+        ("v3.7.1 prep", "release"),
         ("TST: cover the cache", "tests, docs or tooling"),
     ],
 )
