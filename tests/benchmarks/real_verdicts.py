@@ -1,9 +1,9 @@
 """How often a real model gives lesson 02's Graph the right verdict: does this release break code?
 
-    python -m tests.benchmarks.real_verdicts CLONES [--set tuning|held-out]
+    python -m tests.benchmarks.real_verdicts CLONES
 
-It asks about the four samples and eight real releases: the first four of each answer whose changes
-fit in one prompt. CLONES is as for real_releases. COURSE_MODEL names the model.
+It asks about the four samples and eight real releases of PROJECTS: the first four of each answer
+whose changes fit in one prompt. CLONES is as for real_releases. COURSE_MODEL names the model.
 """
 
 import argparse
@@ -17,28 +17,29 @@ from helpers.releases.git import read_release
 from helpers.releases.samples import expected
 from tests.benchmarks.real_releases import LABELS
 
+PROJECTS = "starlette", "pyopenssl", "wheel"  # The prompt was not tuned on these.
 LONGEST_PROMPT = 8_000  # Characters, as in one batch of `notes` with a context of 16,384 tokens.
 
 
-def cases(clones, part):
+def cases(clones):
     for name in releases.SAMPLES:
         yield releases.sample(name), bool(expected(name).breaking)
     taken = Counter()
     for labels in tomllib.loads(LABELS.read_text(encoding="utf-8"))["release"]:
         breaks = bool(labels["breaking"])
-        if labels["set"] == part and taken[breaks] < 4:
-            clone = clones / labels["project"].partition("/")[2]
+        clone = clones / labels["project"].partition("/")[2]
+        if clone.name in PROJECTS and taken[breaks] < 4:
             release = read_release(clone, labels["start"], labels["end"])
             if len(releases.task_for(releases.trimmed(release))) <= LONGEST_PROMPT:
                 taken[breaks] += 1
                 yield release, breaks
 
 
-def main(clones, part):
+def main(clones):
     if not is_live():
         raise SystemExit("Set COURSE_MODEL to a real model: the stand-in has no judgement.")
     right = Counter()
-    for release, breaks in cases(clones, part):
+    for release, breaks in cases(clones):
         task = releases.task_for(releases.trimmed(release))
         result = releases.breaking_check(course_model())(task, limits=releases.LIMITS)
         said = result.structured_output and result.structured_output.breaking
@@ -51,5 +52,4 @@ def main(clones, part):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("clones", type=Path)
-    parser.add_argument("--set", dest="part", choices=("tuning", "held-out"), default="held-out")
     main(**vars(parser.parse_args()))
