@@ -71,8 +71,7 @@ class Change:
 class Evidence:
     changes: list[Change]
     left_out: dict[str, str]  # The reason for each other commit, by id.
-    # Changes that were left out, although their words would have raised a flag.
-    doubts: Sequence[Change] = ()
+    doubts: Sequence[Change] = ()  # Left out, although their words would have raised a flag.
 
     @property
     def breaking(self) -> list[Change]:

@@ -38,7 +38,7 @@ _MINIMUM = {
 _SUPPORTING = re.compile(
     r"(?:^|(?:^|/)(?:docs?|documentation|website|news|change\w+|requirements)/.*|^assets/)[^/]*"
     r"(?<!cmakelists)\.(?:mdx?|rst|txt|adoc|png|jpe?g|gif|svg)$|(?:readme|changelog)[\w.-]*\.md$"
-    r"|(?:\.lock|go\.sum|_test\.go)$"
+    r"|(?:\.lock|\.sha\d+|go\.sum|_test\.go)$"
     r"|(?:^|/)(?:tests?|__tests__|testdata|fixtures)/|^(?:examples?|bench(?:es|marks?)|spec|fuzz)/"
     r"|(?:^|/)(?:\.|test_[^/]+$)|\.(?:test|spec)\.[cm]?[jt]sx?$|[.-]lock\.(?:json|yaml)$"
     r"|(?:^|/)(?:conftest\.py|noxfile\.py|tox\.ini|mkdocs\.yml|makefile|licen[cs]e|authors|codeowners)$"
@@ -96,7 +96,7 @@ def split_tag(tag: str) -> tuple[str, Version] | None:
 
 def changelog_entries(text: str, after: Version | None = None) -> Iterator[tuple[int, News]]:
     """Each entry with the index of its first line, except those of versions up to `after`."""
-    rows = (row.rstrip() for row in text.removeprefix("\ufeff").split("\n"))
+    rows = (row.rstrip().expandtabs(4) for row in text.removeprefix("\ufeff").split("\n"))
     pieces = ["", *_HEADING.split("\n".join(rows))]
     is_old, line = False, 0
     for title, body in zip(pieces[::2], pieces[1::2], strict=True):

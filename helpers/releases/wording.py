@@ -35,12 +35,12 @@ MERGE = re.compile(
     r"|\S+ (?:branch |back )?(?:in)?to (?:main|master|dev\w*|trunk|stable|next|\S*\d\S*)$)"
     rf"|(?:bring|sync) {_VERSION}.{{0,40}} (?:in)?to ma"
 )
-RELEASE = re.compile(
-    r"(?i)(?:\w+(?:\(\w+\))?: )?(?:(?:release[ds]?|version|bump(?:ed)?|start|prepar(?:e|ing)|for|to"
-    rf"|the|update|set|tag|changelog|next|and|add|notes):? )*{_VERSION}(?: released?| prep)?\.?"
-    r"(?: \[.*\])?|(?:\w+ )?(?:release|prepar\w+) (?:for )?\S+ v?\d+\.\d+\.\d+(?: release)?"
-    r"(?: \(.*\))?|(?:\w+: )?(?:bump (?:\w+ )?version|(?:post-release )?version bump"
-    r"|\w+ version(?: number)? and changelog(?: for release)?)\.?"
+RELEASE = re.compile(  # It names a version or a release, in these words and no others.
+    rf"(?i)(?=.{{,80}}$)(?=.*{_VERSION}|(?!feat|fix|add|set).*\b(?:release|version)\b)"
+    rf"(?:\w+(?:\(\w+\))?: )?(?:\[[^]]*\]|{_VERSION}|\W|\b(?:release[ds]?|version|bump(?:ed)?|start"
+    r"|for|to|the|and|prep(?:are|aring)?|next|update|set|tag|changelog|history|add|notes|post"
+    r"|number)\b)*+|(?:\w+: )?bump \w+ version\.?"
+    r"|(?:\w+ )?(?:release|prepar\w+) (?:for )?\S+ v?\d+\.\d+\.\d+(?: release)?(?: \(.*\))?"
 )
 CHORE = re.compile(
     r"(?i:\b(?:typos?|spelling|lint\w*|clippy|mypy|pyright|ruff|fmt|formatting|whitespace|tests?|ci"
@@ -57,13 +57,14 @@ _FOOTER = re.compile(
     r"|(?i:breaking(?:[ -]changes?)?\**[:：]|(?<=# )breaking changes?$))"
     r"[\s*]*(.*(?:\n(?![*#-]+ |[\w-]+: |BREAKING|(?:Closes|Fixes|Resolves) #).+)*)"
 )
-NOTHING = re.compile(r"(?i)\W*(?:none|n/?a|nothing|no)\b(?: *[.,;(!]|$| -| known| break| change)|#")
+NOTHING = re.compile(
+    r"(?i)\W*(?:none|n/?a|nothing|no)\b(?: *[.,;(!]|$| -| known| break| change| yet)|#"
+)
 _BANG = re.compile(
     r"(?m)^(?:\A\w+|[ \t*-]{0,8}(?:feat|fix|refactor|perf|chore|build|revert|deps|docs|style))"
     r"(?:\([^()\n]*\)!|!(?:\([^()\n]*\))?)[:：] *(\S.*)"
 )
-# A tag in the title, or a release tool's trailer.
-_DECLARED = re.compile(
+_DECLARED = re.compile(  # A tag in the title, or a release tool's trailer.
     r"(?m)\A.*(?:(?:[\[(]|\*\*)breaking(?:[ -]change)?[\])*]|semver-major\b|💥|:boom:)"
     r"|^(?:\+?sem-?ver: (?:major|breaking|api-break)|changelog: removed)$"
 )
@@ -78,7 +79,7 @@ _WITHDRAWAL = re.compile(
 )
 _BREAKS_NO_USER = re.compile(  # The project's insides, or a break that it mends or adapts to.
     r"\b(?:private|internal|unused|tests?|ci|usages?|calls? to|dependenc\w+|docs?)\b|\?$|^document"
-    r"|deprecated (?:\S+ ){,2}calls?\b(?!`)|support for (?:\S+ ){1,2}requirement"
+    r"|deprecated (?:\S+ ){,2}calls?\b(?!`)|support for (?:\S+ ){1,2}requirement|regression in"
     r"|\b(?:fix|resolv|undo|adapt|work\w* ?around|compatib\w+ with|caused by)\w* "
     r"(?:(?!(?:is|are|as|be|by|with|but) )[\w`][^\s:;]* ){,10}(?<!, )(?<!, a )(?:breaking|incompat)"
 )

@@ -219,6 +219,11 @@ def test_a_bot_quoting_another_project_raises_no_flag(subject, author):
         ("[5.0.x] Post-release version bump.", "release"),
         ("Update version number and Changelog for release.", "release"),
         ("v3.7.1 prep", "release"),
+        ("4.9.0 - Release", "release"),
+        ("Bump version: 2.3.0 → 2.3.1", "release"),
+        ("Update history and release 0.15", "release"),
+        ("Add release notes", "Features"),
+        ("Update [the lid] for the release [of steam] valve", "Other changes"),
         ("TST: cover the cache", "tests, docs or tooling"),
     ],
 )
