@@ -98,6 +98,15 @@ def test_the_real_published_games_bear_out_lesson_10():
     assert real.gain_over(tournament(RUNGS["published"], range(30))).high < 0
 
 
+def test_the_real_baselines_bear_out_lesson_09_and_the_readme():
+    naive, thrifty = recorded_games("naive", 2), recorded_games("thrifty", 2)
+    best = recorded_games("best", 30).usd.value
+    assert [round(each.usd.value / best) for each in (naive, thrifty)] == [464, 44]
+    stand_in = tournament(NAIVE, range(2))
+    assert naive.reply_tokens.value < stand_in.reply_tokens.value
+    assert naive.usd.value > 2 * stand_in.usd.value and naive.rejected.value > 0.8
+
+
 def test_the_tracker_is_calibrated_where_the_map_is_not():
     games = [Match(NO_MODEL, seed).play().game for seed in range(60)]
 
