@@ -4,11 +4,11 @@ import argparse
 import json
 import os
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from math import isnan
-from multiprocessing import get_context
 from typing import Any
+lazy from concurrent.futures import ProcessPoolExecutor
+lazy from multiprocessing import get_context
 
 from helpers.errors import CourseError
 lazy from helpers.horcrux.designs import PUBLISHED, RUNGS

@@ -31,7 +31,7 @@ def megabytes(process):
 
 def run_room(learners, folder):
     """Return how many learners saw the stored outputs, one's peak memory, and the room's."""
-    env = {"COURSE_MODEL": "stand-in", "HOME": str(folder), "USERPROFILE": str(folder)}
+    env = {"COURSE_MODEL": "recorded", "HOME": str(folder), "USERPROFILE": str(folder)}
     one = room = 0
     with ThreadPoolExecutor(learners) as pool:
         runs = [pool.submit(execute, read(LESSON), env, 900, folder) for _ in range(learners)]
