@@ -6,8 +6,7 @@ from helpers.releases.identifiers import advisories_in
 
 FEATURES, FIXES, OTHER = "Features", "Fixes", "Other changes"
 
-# Conventional Commits: "fix(cache)!: title".
-LABEL = re.compile(
+LABEL = re.compile(  # Conventional Commits: "fix(cache)!: title".
     r"(?P<type>[A-Za-z-]+)(?:\((?P<scope>[^()\n]*)\))?(?P<bang>!)?[:：] *(?P<title>\S.*)"
 )
 NUMBERS = re.compile(r" \(#\d+\)(?: \(#\d+\)){0,3}$")  # As GitHub adds to a request's title.
@@ -36,8 +35,8 @@ MERGE = re.compile(
     rf"|(?:bring|sync) {_VERSION}.{{0,40}} (?:in)?to ma"
 )
 RELEASE = re.compile(  # It names a version or a release, in these words and no others.
-    rf"(?i)(?=.{{,80}}$)(?=.*{_VERSION}|(?!feat|fix|add|set).*\b(?:release|version)\b)"
-    rf"(?:\w+(?:\(\w+\))?: )?(?:\[[^]]*\]|{_VERSION}|\W|\b(?:release[ds]?|version|bump(?:ed)?|start"
+    rf"(?i)(?=.{{,80}}$)(?=.*{_VERSION}|(?=.*(?:release|version)).*(?:bump|prep|changelog))"
+    rf"(?:\w+(?:\(\w+\))?: )?(?:\[.*\]$|{_VERSION}|\W|\b(?:release[ds]?|version|bump(?:ed)?|start"
     r"|for|to|the|and|prep(?:are|aring)?|next|update|set|tag|changelog|history|add|notes|post"
     r"|number)\b)*+|(?:\w+: )?bump \w+ version\.?"
     r"|(?:\w+ )?(?:release|prepar\w+) (?:for )?\S+ v?\d+\.\d+\.\d+(?: release)?(?: \(.*\))?"
@@ -79,7 +78,7 @@ _WITHDRAWAL = re.compile(
 )
 _BREAKS_NO_USER = re.compile(  # The project's insides, or a break that it mends or adapts to.
     r"\b(?:private|internal|unused|tests?|ci|usages?|calls? to|dependenc\w+|docs?)\b|\?$|^document"
-    r"|deprecated (?:\S+ ){,2}calls?\b(?!`)|support for (?:\S+ ){1,2}requirement|regression in"
+    r"|deprecated (?:\S+ ){,2}calls?\b(?!`)|support for (?:\S+ ){1,2}requirement|^fix.{,5}regres"
     r"|\b(?:fix|resolv|undo|adapt|work\w* ?around|compatib\w+ with|caused by)\w* "
     r"(?:(?!(?:is|are|as|be|by|with|but) )[\w`][^\s:;]* ){,10}(?<!, )(?<!, a )(?:breaking|incompat)"
 )
@@ -90,7 +89,7 @@ _WEAKNESS = re.compile(
     r"|\[security\]|\b(?:security[ -](?:fix|issue|bug|hole|flaw|patch|problem|risk|release)"
     r"|vulnerable to|vulnerability\b|(?:fix|patch|address)\w* (?:\S+ ){0,3}vulnerabilities"
     r"|an attacker (?:can|could|to)\b|(?:specially|maliciously)[ -]crafted|denial[ -]of[ -]service"
-    r"|(?:potential|possible|prevent|fix) (?:dos|csrf|directory traversal)\b(?! token| line)"
+    r"|(?:potential|possible|prevent|fix) (?:dos|csrf|directory traversal)\b(?! token| line| order)"
     r"|(?:sql|command|shell|header|crlf|html|code|log)[ -]injection|path[ -]traversal"
     r"|code execution|prototype pollution|request smuggling|response splitting|open redirect"
     r"|buffer[ -]over(?:flow|-?read)|(?:dos|timing) (?:attack|vector)|decompression bomb"
@@ -100,8 +99,9 @@ _WEAKNESS = re.compile(
 _ONLY_A_MENTION = re.compile(
     r"(?<!content.)\bsecurity polic|\bscan(?:ner|ning)|\bfalse[ -]positive|\breport(?:ing)? an? "
     r"|(?:\bnot?|n't) (?:(?:an?|known|thought|to|be) )*(?:affect|exploitable|vulnerab|security)"
-    r"|\btypos?\b|regression (?:in|from|after)\b|(?:ignore|suppress) (?:cve|ghsa|rustsec)|^feat\b"
-    r"(?!.*\b(?:fix|prevent|protect|mitigat|harden|cve-|ghsa-))|note to readme|security \w+ are not"
+    r"|\btypos?\b|\bregression (?:in|from|after)\b|\b(?:ignore|suppress) (?:cve|ghsa|rustsec)"
+    r"|^(?:\S+: )?add (?:\S+ ){,2}note to readme|security fixes are not"
+    r"|^feat\b(?!.*\b(?:fix|prevent|protect|mitigat|harden|cve-|ghsa-))"
 )
 # A changelog speaks only of what users will notice, so these words count there as well.
 _RUNTIME = r"(?:c?python|pypy|node\S*|j?ruby|php|go|rustc?|java|jdk|elixir)\W{,5}v?\d"

@@ -13,6 +13,7 @@ def evidence(message, files=("src/core.py",), author="contributor"):
 
 
 BREAKING = [
+    "Drop support for Python 3.8, after a regression in its ssl module",
     "feat!: new config format",
     "feat!：new config format",
     "chore(api)!: tidy names",
@@ -145,6 +146,9 @@ SECURITY = [
     "[2.x] security: check lengths",
     "Fix directory traversal in the static files",
     "Prevent response splitting",
+    "Fix XSS and add a note to README",
+    "Fix XSS, because security checks are not applied to links",
+    "Fix CVE-2099-1234 where security rules are not enforced",
     "Stop a buffer over-read at the end of the input",
     "Limit the size of a decompression bomb",
     "Avoid leaking the proxy's basic credentials",
@@ -162,6 +166,7 @@ NOT_SECURITY = [
     "Fix a regression from the fix for CVE-2099-1",
     "Use dependency injection for the clock",
     "Speed up directory traversal",
+    "Fix directory traversal order",
     "Read DOS line endings",
     "Fix a memory leak in the source loader",
     "Set the secure flag from the settings",
@@ -223,6 +228,8 @@ def test_a_bot_quoting_another_project_raises_no_flag(subject, author):
         ("Bump version: 2.3.0 → 2.3.1", "release"),
         ("Update history and release 0.15", "release"),
         ("Add release notes", "Features"),
+        ("Update version history", "Other changes"),
+        ("Release the tag", "Other changes"),
         ("Update [the lid] for the release [of steam] valve", "Other changes"),
         ("TST: cover the cache", "tests, docs or tooling"),
     ],
