@@ -23,6 +23,11 @@ def test_an_interrupted_cell_leaves_no_process_or_port_and_runs_again(tmp_path, 
         reply = client.execute(source, reply=True, timeout=300)["content"]
         assert reply["status"] == "ok", (source, reply)
 
+    def live_children():
+        """An interrupted child can linger as a zombie, which says nothing of the next cell."""
+        children = process.children(recursive=True)
+        return [each for each in children if each.status() != psutil.STATUS_ZOMBIE]
+
     try:
         jupyters = listening(process)
         sources = [cell.source for cell in code_cells(read(APPROVAL))]
@@ -31,13 +36,12 @@ def test_an_interrupted_cell_leaves_no_process_or_port_and_runs_again(tmp_path, 
             run(source)
         for source in (sources[first], "import time; in_a_child(lambda: time.sleep(100))"):
             client.execute(source, stop_on_error=False)
-            while not process.children():
+            while not live_children():
                 assert not client.shell_channel.msg_ready(), "the cell ended with no child"
                 time.sleep(0.01)
             manager.interrupt_kernel()
             assert client.get_shell_msg(timeout=60)["content"].get("ename") == "KeyboardInterrupt"
-            children = process.children(recursive=True)
-            assert [each for each in children if each.status() != psutil.STATUS_ZOMBIE] == []
+            assert live_children() == []
             assert listening(process) == jupyters
             run(f"{sources[first]}\nassert published(waiting).count('[mail]') == 1")
     finally:
