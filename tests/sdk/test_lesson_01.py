@@ -7,6 +7,7 @@ from strands import Agent
 from strands.multiagent import Status
 from strands.session import SnapshotSessionManager
 from strands.storage import LocalFileStorage
+from strands.vended_tools import make_graph
 
 from helpers.kit import Meter, scripted
 from helpers.models import stand_in
@@ -133,3 +134,12 @@ def test_a_graph_that_failed_inside_a_loop_starts_from_the_top(tmp_path):
 def test_saving_asks_a_condition_whose_source_has_not_run(tmp_path):
     with pytest.raises(KeyError, match="'b'"):
         saved_graph(tmp_path, ["ab", ("b", "c", lambda state: state.results["b"])])("Go")
+
+
+def test_the_graph_tool_does_not_wait_for_all_of_a_nodes_dependencies():
+    nodes = [{"name": name, "instructions": f"Role {name}."} for name in "abc"]
+    edges = [{"from_node": start, "to_node": end} for start, end in ("ab", "bc", "ac")]
+    agent = Agent(stand_in(), tools=[make_graph()], callback_handler=None)
+    with Meter() as meter:
+        agent.tool.graph(task="Go", nodes=nodes, edges=edges)
+    assert sum("Role c." in call.request.system for call in meter.calls) == 2
