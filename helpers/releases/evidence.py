@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from helpers.releases import wording
 from helpers.releases.git import Commit
-from helpers.releases.identifiers import advisories_in, references_in
+from helpers.releases.identifiers import HASH, advisories_in, references_in
 from helpers.releases.merges import FORK_MERGE, REVERT, merged_changes
-from helpers.releases.project_files import CHANGELOG, MANIFEST, News, is_supporting
+from helpers.releases.project_files import MANIFEST, News, is_supporting
 from helpers.releases.wording import LABEL, OTHER, entry_breaks, entry_secures
 
 PRIVATE_FORK = "Merged from a private fork, which is how GitHub publishes an advisory's fix."
@@ -22,10 +22,15 @@ _GATHERS = re.compile(r"(?i)(?:chore\S* .{0,30}?|weekly )?\b(?:merge|sync|batch|
 _FRAMING = re.compile(r"(?i)^\W*breaking(?: change)?\W*:[*_ ]*| \(#\d+\)\.?$")  # Of an entry.
 _AFTER_START = re.compile(r"(?: \(#|\.(?: |$)).*")  # Of an entry.
 _BOT = re.compile(r"dependabot|renovate|pyup|snyk|pre-commit.ci|\(deps|\nBumps ")
-_BUMP = re.compile(r"(?:bump|update|upgrade)s? .{0,150}(?:\d|group|dependencies)|autoupdate")
+_BUMP = re.compile(
+    r"(?:bump|update|upgrade)s? .{,150}(?:(?<![#\d])\d|group|dependencies)|autoupdate"
+)
 _WORD = re.compile(r"\d+(?:\.\d+)+|[A-Za-z][a-z]{2,}|[A-Z]{3,}(?![a-z])")
 _COMMON = {"the", "and", "for", "with", "when", "from", "not", "fix", "fixed", "add", "added"}
 _CITED = re.compile(r"(?i)(?:#|\b(?:pr|pull|issue|gh)[ -]?)(\d+)")
+
+type _Match = tuple[News, Change, list[Change]]  # An entry, who wrote it, and what it is about.
+type _Scores = dict[str, float]  # By the key of each change.
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,17 +96,48 @@ def examine(commits: Sequence[Commit]) -> Evidence:
     merged, left_out = merged_changes(commits)
     read = [_read(each, part) for commit in merged for part, each in enumerate(_parts(commit))]
     reasons = {change.key: _reason(change) for change in read}
-    news, unmatched = _match_news(read, reasons)
+    matches = list(_match_news(read, reasons))
+    counts = Counter(change.key for _, _, changes in matches for change in changes)
     # Its silence tells something only if most of it could be matched to the history.
-    if 3 * len(unmatched) <= len(news) and any(n.final for c in merged for n in c.news):
-        silent = [c.key for c in read if not (reasons[c.key] or _is_notable(c, bool(unmatched)))]
+    unmatched = sum(not changes for _, _, changes in matches)
+    if 3 * unmatched <= len(matches) and any(n.final for c in merged for n in c.news):
+        silent = (c.key for c in read if not (counts[c.key] or reasons[c.key] or _is_notable(c)))
         reasons |= dict.fromkeys(silent, "not in the changelog")
-    kept = (each for each in (*read, *unmatched) if each.key in news or not reasons[each.key])
-    listed = [_read(c.commit, c.part, news[c.key]) if c.key in news else c for c in kept]
+    told, untold = defaultdict[str, list[News]](list), defaultdict[str, list[News]](list)
+    for entry, author, changes in matches:
+        titled = [c for c in changes if _tells(c, entry, reasons[c.key], counts[c.key])]
+        for change in titled or (changes or [author])[:1]:
+            (told if titled else untold)[change.key].append(entry)
+    listed, parts = [], Counter(change.id for change in read)
+    for change in read:
+        news, more = told[change.key], untold[change.key]
+        # A flag that a message raised stays under that message's title.
+        is_free = not (news or change.flagged) or (FORK_MERGE.match(change.title) and not news)
+        if more and counts[change.key] and is_free:
+            listed.append(_read(change.commit, change.part, [more.pop(0)], titled=False))
+        elif news or not reasons[change.key] or (counts[change.key] and change.flagged):
+            listed.append(_read(change.commit, change.part, news) if news else change)
+        for entry in more:
+            listed.append(_read(Commit(change.id, ""), parts[change.id], [entry], titled=False))
+            parts[change.id] += 1
+    if commits and (last := commits[-1]).major and not any(c.breaking for c in listed):
+        words = f"{last.major} is a new major version, but no change says what breaks"
+        listed.append(Change(Commit(last.id, ""), words, OTHER, words, part=parts[last.id]))
     ids = {change.id for change in listed}
-    dropped = [change for change in read if change.id not in ids]
-    left_out |= {change.id: reasons[change.key] for change in dropped}
-    return Evidence(listed, left_out, [change for change in dropped if change.flagged])
+    left_out |= {change.id: reasons[change.key] for change in read}
+    doubts = [change for change in read if change.flagged and change.id not in ids]
+    return Evidence(listed, {id: why for id, why in left_out.items() if id not in ids}, doubts)
+
+
+def _tells(change: Change, entry: News, reason: str, entries: int) -> bool:
+    """Whether the change's own line would say what the entry says."""
+    if FORK_MERGE.match(change.title) or (reason and not change.flagged):
+        return not entry.text
+    if change.flagged and entry.warns:
+        return True  # Its line quotes the entry.
+    numbers = change.references if entries == 1 else ()
+    is_own = any(each in entry.text or entry in change.commit.news for each in numbers)
+    return is_own or not entry.text or len({*_stems(change.title)} & {*_stems(entry.text)}) > 1
 
 
 def _parts(commit: Commit) -> list[Commit]:
@@ -115,12 +151,11 @@ def _parts(commit: Commit) -> list[Commit]:
     return [replace(rest, subject=subject, body=body) for subject, _, body in messages]
 
 
-def _read(commit: Commit, part: int, news: Sequence[News] = ()) -> Change:
+def _read(commit: Commit, part: int, news: Sequence[News] = (), titled: bool = True) -> Change:
     """A changelog is written for users, so its words take the place of the message's."""
     body = "" if _is_bump(commit) else wording.own_words(commit.body)  # Another project's notes.
     subject, title = wording.bare(commit.subject), _title(commit.subject)
-    texts = "\n\n".join(entry.text for entry in news)
-    if texts and (not commit.subject or FORK_MERGE.match(title)):
+    if (texts := "\n\n".join(entry.text for entry in news)) and not titled:
         title = _title(wording.sentences(texts)[0].removesuffix(": 1."))
     breaks = [_FRAMING.sub("", n.text) or title for n in news if entry_breaks(n.heading, n.text)]
     secures = " ".join(n.text or title for n in news if entry_secures(n.heading, n.text))
@@ -181,11 +216,10 @@ def _reason(change: Change) -> str:
     return "housekeeping" if is_a_chore and not change.flagged else ""
 
 
-def _is_notable(change: Change, may_have_an_entry: bool) -> bool:
-    """Whether to list it although a finished changelog seems not to. Maintainers can forget."""
-    in_doubt = may_have_an_entry or change.commit.subject.startswith(("feat", "fix:", "fix("))
-    is_news = change.section != OTHER and not wording.CHORE.search(change.title)
-    return change.flagged or (in_doubt and is_news and _ships(change.commit))
+def _is_notable(change: Change) -> bool:
+    """Whether to list it although a finished changelog does not. Maintainers can forget."""
+    is_news = change.commit.subject.startswith(("feat", "fix:", "fix(")) and _ships(change.commit)
+    return change.flagged or (is_news and not wording.CHORE.search(change.title))
 
 
 def _ships(commit: Commit, manifests: bool = False) -> bool:
@@ -199,50 +233,45 @@ def _is_bump(commit: Commit) -> bool:
     return bool(_BUMP.search(commit.subject.lower()) and (_BOT.search(signs) or not _ships(commit)))
 
 
-def _match_news(
-    read: list[Change], reasons: dict[str, str]
-) -> tuple[dict[str, list[News]], list[Change]]:
-    """The entries of the changelog by the key of their change, and new changes for the rest."""
+def _match_news(read: list[Change], reasons: dict[str, str]) -> Iterator[_Match]:
     entries = [(c, entry) for c in read if not c.part for entry in c.commit.news]
-    changes = [change for change in read if reasons[change.key] != "release"] if entries else []
-    # The first change to cite a number is its own.
-    by_name = {n: c.key for c in changes[::-1] for n in (*c.references, *c.advisories)}
-    by_stem = _stem_index(changes)
-    fragments = {_AFTER_START.sub("", entry.text) for _, entry in entries if entry.fragment}
-    news, unmatched, parts = defaultdict(list), [], Counter(change.id for change in read)
+    changes = {c.key: c for c in read if entries and reasons[c.key] != "release"}
+    # A number belongs to the first change that cites it, and sooner to one that users get.
+    ranked = sorted(reversed(changes.values()), key=lambda change: not reasons[change.key])
+    by_name = {name: c.key for c in ranked for name in (*c.references, *c.advisories, c.id[:7])}
+    by_stem, secure = _stem_index(ranked), {c.key for c in ranked if c.security}
+    fragments = {_AFTER_START.sub("", n.text): n for _, n in entries if n.fragment}
     for author, entry in entries:
-        if not entry.fragment and _AFTER_START.sub("", entry.text) in fragments:
+        fragment = fragments.get(_AFTER_START.sub("", entry.text))
+        if fragment and not entry.fragment and fragment.warns >= entry.warns:
             continue  # A fragment comes again when the release folds it in.
         names = [f"#{number}" for number in _CITED.findall(entry.text)]
-        keys = {by_name[each] for each in names or advisories_in(entry.text) if each in by_name}
-        does_more = not all(CHANGELOG.fullmatch(file.path) for file in author.commit.files)
-        wrote = {author.key} if does_more and reasons[author.key] != "release" else set()
-        if _ships(author.commit) and not re.search(r"\d\.\d+\.\d", author.title[:200]):
-            keys = keys or wrote  # Any other author may be writing up a release.
-        if not (keys := keys or _most_alike(entry.text, by_stem) or wrote):
-            unmatched.append(Change(Commit(author.id, ""), "", OTHER, part=parts[author.id]))
-            parts[author.id] += 1
-            keys = {unmatched[-1].key}
-        for key in keys:
-            news[key].append(entry)
-    return news, unmatched
+        names += [*advisories_in(entry.text), *(sha[:7] for sha in HASH.findall(entry.text))]
+        keys = {by_name[each] for each in names if each in by_name}
+        # Its author has a head start, which is less for one who writes up a whole release.
+        ships = not reasons[author.key] and _ships(author.commit)
+        start = {author.key: 1 / len(author.commit.news)} if ships else {}
+        keys = keys or _most_alike(entry.text, by_stem, start) or {*start}
+        if not keys and len(secure) == 1 and entry_secures(entry.heading, entry.text):
+            keys = secure
+        yield entry, author, [changes[key] for key in sorted(keys)]
 
 
-def _stem_index(changes: list[Change]) -> dict[str, dict[str, float]]:
+def _stem_index(changes: list[Change]) -> dict[str, _Scores]:
     """For each stem, the changes that have it. It weighs most in the title of a change to code."""
-    by_stem = defaultdict[str, dict[str, float]](dict)
+    by_stem = defaultdict[str, _Scores](dict)
     for change in changes:
         weight = 1 if _ships(change.commit, manifests=True) else 0.5
-        for text, share in ((change.body[:500], 0.4), (change.title, 1)):
+        for text, share in ((change.body, 0.4), (change.title, 1)):
             for stem in _stems(text):
                 by_stem[stem][change.key] = weight * share
     return {stem: having for stem, having in by_stem.items() if len(having) < 50}
 
 
-def _most_alike(text: str, by_stem: dict[str, dict[str, float]]) -> set[str]:
+def _most_alike(text: str, by_stem: dict[str, _Scores], start: _Scores) -> set[str]:
     """The change that shares most with a text, if as much as one word that two titles have."""
-    scores = defaultdict[str, float](float)
-    for stem in _stems(text[:300]):
+    scores = defaultdict(float, start)
+    for stem in _stems(text):
         for key, weight in by_stem.get(stem, {}).items():
             scores[key] += weight / len(by_stem[stem]) ** 0.5
     best = sorted(scores, key=scores.__getitem__)[-2:]  # In a near tie, it may be either.
@@ -250,4 +279,4 @@ def _most_alike(text: str, by_stem: dict[str, dict[str, float]]) -> set[str]:
 
 
 def _stems(text: str) -> list[str]:
-    return sorted({word.lower().removesuffix("s")[:5] for word in _WORD.findall(text)} - _COMMON)
+    return sorted({w.lower().removesuffix("s")[:5] for w in _WORD.findall(text[:400])} - _COMMON)

@@ -49,6 +49,7 @@ class Commit:
     news: tuple[News, ...] = ()  # What it added to a changelog, or as a news fragment.
     requires: str = ""  # What to upgrade, if it raised the minimum runtime in a manifest.
     merged_as: str = ""  # The merge's own subject, once a pull request has been made one commit.
+    major: str = ""  # For the range's last commit, its tag, if that starts a new major version.
 
     @property
     def message(self) -> str:
@@ -164,6 +165,8 @@ class Repository:
                     touched[file.path].append(sha)
         news = self._news(touched, start, end)
         requires = self._raised_runtimes(touched, old, new)
+        # A tag of the whole repository says nothing of one package in it.
+        is_major = not self._prefix and _starts_major_version(start, end)
         commits = []
         for sha in (sha for sha in order if sha not in skipped):
             row = rows[sha]
@@ -176,6 +179,7 @@ class Repository:
                     brings=tuple(rows[each].short for each in order[sha] if each not in skipped),
                     news=tuple(news.get(sha, ())),
                     requires=requires.get(sha, ""),
+                    major=end if sha == new and is_major else "",
                 )
             )
         if not commits:
@@ -343,6 +347,15 @@ def read_release(
     path: str | Path, start: str, end: str, line_counts: bool = True, folder: str = ""
 ) -> Release:
     return Repository(path, folder).release(start, end, line_counts)
+
+
+def _starts_major_version(start: str, end: str) -> bool:
+    """As from 1.4.2 to 2.0.0. Version 1.0.0 often only declares a project stable."""
+    old, new = (split_tag(name) if "." in name else None for name in (start, end))
+    if not (old and new):
+        return False
+    major, *rest = new[1].numbers
+    return 0 < old[1].numbers[0] < major and not any(rest)
 
 
 def _copies(rows: dict[str, _Row], theirs: Iterable[_Row]) -> set[str]:

@@ -75,6 +75,10 @@ class News(NamedTuple):
     final: bool = False  # The range ends at a tag, so its changelog is finished.
     fragment: bool = False
 
+    @property
+    def warns(self) -> bool:
+        return entry_breaks(self.heading, self.text) or entry_secures(self.heading, self.text)
+
 
 class Version(NamedTuple):
     numbers: tuple[int, ...]
@@ -116,7 +120,7 @@ def _entries(heading: str, body: str, line: int) -> Iterator[tuple[int, News]]:
         bullet, text = block["bullet"] or "", plain(block["bullet"] or block["prose"] or "")
         if group := _GROUP.match(bullet):  # A bullet that is the heading of those below it.
             yield from _entries(f"{heading} {group[1]}".strip(), bullet[group.end() :], line)
-        elif bullet or entry_breaks(heading, text) or entry_secures(heading, text):
+        elif bullet or News(heading, text).warns:
             yield line, News(heading, text)
 
 

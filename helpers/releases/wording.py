@@ -38,8 +38,7 @@ RELEASE = re.compile(  # It names a version or a release, in these words and no 
     rf"(?i)(?=.{{,80}}$)(?=.*{_VERSION}|(?=.*(?:release|version)).*(?:bump|prep|changelog))"
     rf"(?:\w+(?:\(\w+\))?: )?(?:\[.*\]$|{_VERSION}|\W|\b(?:release[ds]?|version|bump(?:ed)?|start"
     r"|for|to|the|and|prep(?:are|aring)?|next|update|set|tag|changelog|history|add|notes|post"
-    r"|number)\b)*+|(?:\w+: )?bump \w+ version\.?"
-    r"|(?:\w+ )?(?:release|prepar\w+) (?:for )?\S+ v?\d+\.\d+\.\d+(?: release)?(?: \(.*\))?"
+    r"|number|cut)\b)*+|(?:\w+: )?bump \w+ version\.?|(?:\w+ )?release \S+ v?\d+\.\d+\.\d+"
 )
 CHORE = re.compile(
     r"(?i:\b(?:typos?|spelling|lint\w*|clippy|mypy|pyright|ruff|fmt|formatting|whitespace|tests?|ci"
@@ -58,6 +57,7 @@ _FOOTER = re.compile(
 )
 NOTHING = re.compile(
     r"(?i)\W*(?:none|n/?a|nothing|no)\b(?: *[.,;(!]|$| -| known| break| change| yet)|#"
+    r"|\W*\[(?:commits|full changelog)\]"
 )
 _BANG = re.compile(
     r"(?m)^(?:\A\w+|[ \t*-]{0,8}(?:feat|fix|refactor|perf|chore|build|revert|deps|docs|style))"
@@ -111,7 +111,7 @@ _ENTRY_BREAKS = re.compile(
     r"|backwards?.incompatib|incompatible (?:\S+ )?change|breaks? (?:\S+ )?compatib|msrv\b"
     rf"|no longer (?:\w+ly )?support|drop(?:s|ped|ping)? (?:\S+ ){{,4}}(?:support\b|{_RUNTIME})"
     rf"|minim(?:um|al) (?:\S+ ){{,3}}version|(?:requires?|at least|minimum) {_RUNTIME}"
-    rf"|{_RUNTIME}.{{,20}} required|(?:been|is|are|was|were) (?:removed|dropped)\W*(?:$|#|use|in f)"
+    rf"|{_RUNTIME}.{{,20}} required|`+ (?:\w+ )?(?:ha\w+ been|is|are|was|were) removed"
     r"|^remove[ds]? (?:the )?(?:`+[^`\s]+`+(?:$|[.,]| \()|(?:\S+ ){1,2}(?:class|method|option)))"
 )
 _ENTRY_SECURES = re.compile(

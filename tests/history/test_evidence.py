@@ -162,22 +162,22 @@ def test_a_changelog_line_speaks_for_its_change_under_its_heading(repo):
     repo.commit("Speed up the parser")
     found = evidence(repo, "v1.0.0")
     assert [(c.title, c.breaking, c.security) for c in found.changes] == [
-        ("tidy", "The `hiss` option. Use `whistle`.", ""),
-        ("Redirects", "", "Strip the header"),
+        ("The `hiss` option.", "The `hiss` option. Use `whistle`.", ""),
+        ("Strip the header", "", "Strip the header"),
         ("Speed up the parser", "", ""),
     ]
     assert not found.advisories
 
 
 def test_a_finished_changelog_is_matched_to_the_changes(repo):
-    for subject in ("Lid (#1)", "Boil water sooner", "Move a function", "Fix the drip"):
+    for subject in ("Lid (#1)", "Boil water sooner", "Move a function", "fix: stop the drip"):
         repo.commit(subject)
     entries = "- Seal it ([#1](https://example.com))\n\nOther:\n- Water boils sooner\n- New logo\n"
     repo.commit("Release 1.1.0", {"HISTORY.md": f"1.1.0\n=====\n\n**Security**\n{entries}"})
     assert "Move a function" in titles(repo)  # Until there is a tag, more may be written.
     repo.git("tag", "v1.1.0")
     found = evidence(repo, end="v1.1.0")
-    assert titles(repo, end="v1.1.0") == ["Lid", "Boil water sooner", "Fix the drip", "New logo"]
+    assert titles(repo, end="v1.1.0") == ["Lid", "Boil water sooner", "stop the drip", "New logo"]
     assert [change.title for change in found.security] == ["Lid"]
     assert [*found.left_out.values()] == ["not in the changelog"]
 
@@ -214,11 +214,17 @@ def test_a_changelog_that_says_little_drops_nothing(repo):
     ],
 )
 def test_a_fragment_counts_once_though_the_release_folds_it_in(repo, name, text, flags):
-    repo.commit("Rework it", {"a.py": "a", name: text})
+    repo.commit("Rework it (#12)", {"a.py": "a", name: text})
     (repo.path / name).unlink()
     repo.commit("Release 1.1.0", {"CHANGES.md": f"## 1.1.0\n- {text.split('---')[-1].strip()}"})
     (change,) = evidence(repo).changes
     assert (change.title, bool(change.breaking), bool(change.security)) == ("Rework it", *flags)
+
+
+def test_a_fragment_that_is_folded_in_under_security_is_a_security_fix(repo):
+    repo.commit("Rework it", {"a.py": "a", "changes/12.bugfix.md": "Lengths are checked."})
+    repo.commit("Release 1.1.0", {"CHANGES.md": "### Security\n- Lengths are checked."})
+    assert evidence(repo).security
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
@@ -268,6 +274,7 @@ BREAKS, SECURES, NEITHER = (True, False), (False, True), (False, False)
         ("- Require PHP 8.1", BREAKS),
         ("- The `hiss` argument has been removed.", BREAKS),
         ("- Remove `Lid.hiss`.", BREAKS),
+        ("- A leak in the lid has been removed.", NEITHER),
         ("- **SECURITY** Seal the lid, as the security policy asks", SECURES),
         ("- [BUGFIX] Security: seal the lid", SECURES),
         ("- Seal the lid against malicious cups", SECURES),
@@ -314,21 +321,91 @@ def test_a_changelog_is_found_under_its_other_names(repo, name):
 
 @pytest.mark.parametrize("cited", ["https://github.com/a/b/pull/7", "(pr7)", "(Issue 7)"])
 def test_an_entry_names_its_change_in_many_ways(repo, cited):
-    repo.commit("Lid (#7)")
+    sha = repo.commit("Lid (#7)")
     repo.commit("Release 1.1.0", {"CHANGELOG.md": f"### Security\n- Seal it {cited}\n"})
-    assert [change.title for change in evidence(repo).security] == ["Lid"]
+    assert [change.id for change in evidence(repo).security] == [sha[:7]]
 
 
 @pytest.mark.parametrize(
     ("subject", "file"), [("Ship it", "package.json"), ("Out goes 1.1.0", "version.py")]
 )
 def test_whoever_writes_up_a_release_does_not_take_its_entries(repo, subject, file):
-    repo.commit("Rename to boilWater")
-    repo.commit("Spout\n\nIt no longer drips when it pours.")
+    first = repo.commit("Rename to boilWater")
+    second = repo.commit("Spout\n\nIt no longer drips when it pours.")
     entries = "## 1.1.0\n- Water boils sooner\n- Pours without drips\n"
     repo.commit(subject, {"CHANGELOG.md": entries, file: "1.1.0"})
     repo.git("tag", "v1.1.0")
-    assert titles(repo, end="v1.1.0") == ["Rename to boilWater", "Spout"]
+    assert [(change.id, change.title) for change in evidence(repo, end="v1.1.0").changes] == [
+        (first[:7], "Rename to boilWater"),
+        (second[:7], "Pours without drips"),
+    ]
+
+
+def test_a_title_hides_no_entry_that_it_does_not_tell(repo):
+    entries = "- Refactored the boiler code\n- Kettles now whistle\n- The lid is sealed\n"
+    sha = repo.commit("Refactor the boiler (#6)", {"a.py": "a", "CHANGELOG.md": entries})
+    assert titles(repo) == ["Refactor the boiler", "Kettles now whistle", "The lid is sealed"]
+    assert {change.id for change in evidence(repo).changes} == {sha[:7]}
+
+
+@pytest.mark.parametrize("subject", ["Revving the changelog", "test: cover lids (#3)", "Typo"])
+def test_an_entry_does_not_stand_under_a_title_that_is_no_news(repo, subject):
+    repo.commit(subject, {"tests/a.py": "a", "CHANGELOG.md": "### Security\n- Seal the lid\n"})
+    assert [change.title for change in evidence(repo).security] == ["Seal the lid"]
+
+
+def test_a_guessed_entry_does_not_take_the_place_of_a_flagged_title(repo):
+    repo.commit("Prevent XSS in the kettle")
+    repo.commit("Release 1.1.0", {"CHANGELOG.md": "- A larger kettle\n"})
+    found = evidence(repo)
+    assert [change.title for change in found.security] == ["Prevent XSS in the kettle"]
+    assert titles(repo) == ["Prevent XSS in the kettle", "A larger kettle"]
+
+
+def test_an_advisory_joins_the_only_security_fix(repo):
+    sha = repo.commit("Merge commit from fork")
+    repo.commit("Release 1.1.0", {"CHANGELOG.md": "- Fix CVE-2099-1\n- [Commits](a)\n"})
+    (change,) = evidence(repo).changes
+    assert (change.id, change.title) == (sha[:7], "Fix CVE-2099-1")
+
+
+def test_an_entry_names_its_change_by_its_hash(repo):
+    sha = repo.commit("Rework it")
+    repo.commit("Release 1.1.0", {"CHANGELOG.md": f"- [#9]: Seal the lid ({sha})\n"})
+    assert [change.id for change in evidence(repo).changes] == [sha[:7]]
+
+
+def test_a_number_belongs_to_the_fix_rather_than_to_its_test(repo):
+    repo.commit("Add a failing test for #5", {"tests/a.py": "a"})
+    repo.commit("Fix #5")
+    repo.commit("Release 1.1.0", {"CHANGELOG.md": "- Seal the lid (#5)\n"})
+    assert titles(repo) == ["Fix #5"]
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "breaks"),
+    [("v1.4.2", "v2.0.0", True), ("v0.9.0", "v1.0.0", False), ("22.12.0", "23.1.0", False)],
+)
+def test_a_new_major_version_is_breaking_although_no_change_says_so(repo, start, end, breaks):
+    repo.git("tag", start)
+    repo.commit("Split the module", {"lid/a.py": "a"})
+    repo.git("tag", end)
+    assert [end in change.title for change in evidence(repo, start, end).breaking] == [
+        True
+    ] * breaks
+    assert not examine(read_release(repo.path, start, end, folder="lid").commits).breaking
+
+
+def test_a_major_version_adds_no_line_to_a_known_break(repo):
+    repo.git("tag", "v1.4.2")
+    repo.commit("feat!: split the module")
+    repo.git("tag", "v2.0.0")
+    assert titles(repo, "v1.4.2", "v2.0.0") == ["split the module"]
+
+
+def test_the_number_of_a_request_makes_no_dependency_bump(repo):
+    repo.commit("Update paths in README (#385)", {"README.md": "a"})
+    assert [*evidence(repo).left_out.values()] == ["tests, docs or tooling"]
 
 
 def test_an_entry_that_fits_two_changes_keeps_both(repo):
@@ -373,3 +450,16 @@ def test_every_commit_is_listed_or_has_a_reason_and_never_both(history):
     ids = [*{change.id for change in found.changes}, *found.left_out]
     assert sorted(ids) == [commit.id for commit in commits]
     assert len({change.key for change in found.changes}) == len(found.changes)
+
+
+@given(st.lists(st.tuples(st.sampled_from(SUBJECTS), st.lists(NEWS, max_size=3)), max_size=6))
+def test_no_entry_of_a_change_that_stands_is_lost(history):
+    commits = [
+        Commit(f"{number:06}a", message.partition("\n")[0], news=tuple(news))
+        for number, (message, news) in enumerate(history)
+    ]
+    found = examine(commits)
+    read = "\n".join(change.body for change in found.changes)
+    for commit in (each for each in commits if found.left_out.get(each.id) != "reverted"):
+        assert all(entry.text in read for entry in commit.news)
+        assert found.security or all(entry.heading != "Security" for entry in commit.news)
