@@ -12,7 +12,7 @@ import re
 import subprocess
 import tomllib
 from collections import Counter
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from helpers.releases.evidence import examine
@@ -24,6 +24,12 @@ LABELS = Path(__file__).with_suffix(".toml")
 
 def output(clone, *command):
     return subprocess.run(command, cwd=clone, capture_output=True, check=True).stdout.decode()
+
+
+@cache
+def with_branch(clone, commit):
+    """A merge stands for its branch too, in a label and in a line of the notes."""
+    return [sha[:7] for sha in output(clone, "git", "rev-list", f"{commit}^..{commit}").split()]
 
 
 def by_rules(clone, start, end):
@@ -60,17 +66,16 @@ def marks(tool, clone, labels, end):
     aside = in_range & {*labels["aside"]}
     # A labelled commit may have a line for each of its entries. More are repeats, and so extra.
     allowed = Counter([*aside, *(commit for entry in entries for commit in entry)])
-    labelled = {
-        sha[:7]: commit
-        for commit in allowed
-        for sha in output(clone, "git", "rev-list", f"{commit}^..{commit}").split()
-    }
-    listed, extra = Counter(), []
+    labelled = {sha: commit for commit in allowed for sha in with_branch(clone, commit)}
+    cited, extra = set(), []
     for commit, title in lines:
-        listed[labelled.get(commit)] += 1
-        if listed[labelled.get(commit)] > allowed[labelled.get(commit)]:
+        meant = {labelled[sha] for sha in with_branch(clone, commit) if sha in labelled}
+        cited |= meant
+        if free := sorted(each for each in meant if allowed[each]):
+            allowed[free[0]] -= 1
+        else:
             extra.append(f"extra: {commit} {title}")
-    missed = [f"missed: {entry}" for entry in entries if not listed.keys() & {*entry}]
+    missed = [f"missed: {entry}" for entry in entries if not cited & {*entry}]
     wrong = [
         f"{name} should be {not flag}"
         for name, flag in zip(("breaking", "security"), flags, strict=True)
@@ -82,7 +87,7 @@ def marks(tool, clone, labels, end):
         entries=len(entries),
         found=len(entries) - len(missed),
         aside=len(aside),
-        aside_found=len(aside & listed.keys()),
+        aside_found=len(aside & cited),
         lines=len(lines),
         extra=len(extra),
     )
