@@ -10,7 +10,7 @@ import io
 import os
 import re
 import subprocess
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -19,7 +19,7 @@ from typing import NamedTuple
 from helpers.errors import CourseError
 from helpers.releases import project_files
 from helpers.releases.identifiers import web_address
-from helpers.releases.project_files import CHANGELOG, FRAGMENT, MANIFEST, News, split_tag
+from helpers.releases.project_files import CHANGELOG, FRAGMENT, MANIFEST, News, Version, split_tag
 
 MOST_COMMITS = 50_000  # A release of Linux has about a third as many.
 
@@ -278,13 +278,14 @@ class Repository:
                 news[sha].append(project_files.fragment_news(path, text))
         for path in changelogs:
             old, new, tags = self.resolve(start), self.resolve(end), self.tags()
-            if not (text := self._texts([(new, path)])[0]):
+            earlier, text = self._texts([(old, path), (new, path)])
+            if not text:
                 continue
             before = split_tag(start if start in tags else self.nearest_tag(old))
             options = "--porcelain", "--no-textconv", "--no-ignore-revs-file"
             blame = self._git("blame", *options, f"{old}..{new}", "--", self._prefix + path)
             authors = _BLAMED.findall(blame)
-            for line, entry in project_files.changelog_entries(text, before and before[1]):
+            for line, entry in _added_entries(earlier, text, before and before[1]):
                 news[authors[line]].append(entry._replace(final=end in tags))
         return news
 
@@ -347,6 +348,17 @@ def read_release(
     path: str | Path, start: str, end: str, line_counts: bool = True, folder: str = ""
 ) -> Release:
     return Repository(path, folder).release(start, end, line_counts)
+
+
+def _added_entries(earlier: str, text: str, after: Version | None) -> list[tuple[int, News]]:
+    """To `git blame`, an old entry is new once it is rewrapped or its line ending changes."""
+    old = Counter(entry for _, entry in project_files.changelog_entries(earlier, after))
+    added = []
+    for line, entry in reversed(list(project_files.changelog_entries(text, after))):
+        old[entry] -= 1
+        if old[entry] < 0:
+            added.append((line, entry))
+    return added[::-1]
 
 
 def _starts_major_version(start: str, end: str) -> bool:

@@ -50,7 +50,8 @@ _VERSION = r"v?(\d+(?:\.\d+)*)([-.]?[a-z][\w.]*|-\d+|)"
 _RELEASE = re.compile(rf"\W*(?:[\w@/.-]+ (?:in )?)?\[?(?=v?\d+\.\d)({_VERSION})", re.I)
 _HEADING = re.compile(
     r"(?m)^([\w\[`].*\n[=~^+-]{3,}|[#=]+ .*|\*\*[^*\n]{,40}\*\*:?|[A-Z(][\w &/()-]{2,30}:"
-    r"|(?<!.\n)(?:(?i:unreleased|(?:version )?v?\d+\.\d.{,30})|[A-Z]\w+(?: \w+)?(?=\n+ *[*-] )))$"
+    r"|(?<!.\n)(?:(?i:unreleased|(?:version )?v?\d+\.\d.{,30})|[A-Z]\w+(?: \w+)?(?=\n+ *[*-] ))"
+    r"|(?<===\n)\w+ \d+\.[\d.]+)$"
 )
 # A bullet with all that is wrapped or indented below it, a block of code, or a paragraph.
 _BLOCK = re.compile(

@@ -30,7 +30,7 @@ _SECTION = re.compile(
 )
 _VERSION = r"v?\d+\.\d[\w.+-]*"
 MERGE = re.compile(
-    r"(?i)merged? (?:branch '|commit '|remote-|tag '|from \S+$"
+    r"(?i)merged? (?:branch '|commit '|remote-|tag '|tags |from \S+$"
     r"|\S+ (?:branch |back )?(?:in)?to (?:main|master|dev\w*|trunk|stable|next|\S*\d\S*)$)"
     rf"|(?:bring|sync) {_VERSION}.{{0,40}} (?:in)?to ma"
 )
@@ -86,7 +86,7 @@ _ADVICE = re.compile(r"\binstead\b|^(?:Use|Replace|Call|Switch|Upgrade)\b")
 
 _WEAKNESS = re.compile(
     r"^(?:sec(?:urity)?(?:\(.*?\))?!?:|fix\(sec(?:urity)?\)|🔒|:lock:|changelog: security$)"
-    r"|\[security\]|\b(?:security[ -](?:fix|issue|bug|hole|flaw|patch|problem|risk|release)"
+    r"|\[security\]|\b(?:security[ -](?:fix|issue|bug|hole|flaw|patch|problem|risk|release|improv)"
     r"|vulnerable to|vulnerability\b|(?:fix|patch|address)\w* (?:\S+ ){0,3}vulnerabilities"
     r"|an attacker (?:can|could|to)\b|(?:specially|maliciously)[ -]crafted|denial[ -]of[ -]service"
     r"|(?:potential|possible|prevent|fix) (?:dos|csrf|directory traversal)\b(?! token| line| order)"
@@ -98,9 +98,9 @@ _WEAKNESS = re.compile(
 )
 _ONLY_A_MENTION = re.compile(
     r"(?<!content.)\bsecurity polic|\bscan(?:ner|ning)|\bfalse[ -]positive|\breport(?:ing)? an? "
-    r"|(?:\bnot?|n't) (?:(?:an?|known|thought|to|be) )*(?:affect|exploitable|vulnerab|security)"
+    r"|(?:\bnot?|n't) (?:(?:a[ns]?|known|thought|treated|to|be) )*(?:affect|exploita|vulner|securi)"
     r"|\btypos?\b|\bregression (?:in|from|after)\b|\b(?:ignore|suppress) (?:cve|ghsa|rustsec)"
-    r"|^(?:\S+: )?add (?:\S+ ){,2}note to readme|security fixes are not"
+    r"|^(?:\S+: )?add (?:\S+ ){,2}note to readme|security fixes are not|vulnerability disclosure"
     r"|^feat\b(?!.*\b(?:fix|prevent|protect|mitigat|harden|cve-|ghsa-))"
 )
 # A changelog speaks only of what users will notice, so these words count there as well.
@@ -111,7 +111,7 @@ _ENTRY_BREAKS = re.compile(
     r"|backwards?.incompatib|incompatible (?:\S+ )?change|breaks? (?:\S+ )?compatib|msrv\b"
     rf"|no longer (?:\w+ly )?support|drop(?:s|ped|ping)? (?:\S+ ){{,4}}(?:support\b|{_RUNTIME})"
     rf"|minim(?:um|al) (?:\S+ ){{,3}}version|(?:requires?|at least|minimum) {_RUNTIME}"
-    rf"|{_RUNTIME}.{{,20}} required|`+ (?:\w+ )?(?:ha\w+ been|is|are|was|were) removed"
+    rf"|{_RUNTIME}.{{,20}} required|`+ (?:\w+ )?(?:ha\w+|is|are|was|were) (?:now |been )*removed"
     r"|^remove[ds]? (?:the )?(?:`+[^`\s]+`+(?:$|[.,]| \()|(?:\S+ ){1,2}(?:class|method|option)))"
 )
 _ENTRY_SECURES = re.compile(

@@ -169,6 +169,20 @@ def test_a_changelog_line_speaks_for_its_change_under_its_heading(repo):
     assert not found.advisories
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("### Security\n- Fix an old hole\n", "### Security\r\n- Fix an\r\n  old hole\r\n"),
+        ("", "=====\nKettle 1.0.0\n1 May\n=====\n\n### Security\n- Fix an old hole\n"),
+    ],
+)
+def test_an_old_entry_is_not_news_when_it_is_rewrapped_or_written_late(repo, before, after):
+    repo.commit("Start", {"CHANGELOG.md": before})
+    repo.git("tag", "v1.0.0")
+    repo.commit("Seal the lid", {"a.py": "a", "CHANGELOG.md": f"- Seal the lid\n\n{after}"})
+    assert titles(repo, "v1.0.0") == ["Seal the lid"] and not evidence(repo, "v1.0.0").security
+
+
 def test_a_finished_changelog_is_matched_to_the_changes(repo):
     for subject in ("Lid (#1)", "Boil water sooner", "Move a function", "fix: stop the drip"):
         repo.commit(subject)
@@ -273,6 +287,7 @@ BREAKS, SECURES, NEITHER = (True, False), (False, True), (False, False)
         ("- The minimum supported Rust version is 1.70", BREAKS),
         ("- Require PHP 8.1", BREAKS),
         ("- The `hiss` argument has been removed.", BREAKS),
+        ("- The deprecated `hiss` argument has now been removed.", BREAKS),
         ("- Remove `Lid.hiss`.", BREAKS),
         ("- A leak in the lid has been removed.", NEITHER),
         ("- **SECURITY** Seal the lid, as the security policy asks", SECURES),
@@ -292,6 +307,7 @@ BREAKS, SECURES, NEITHER = (True, False), (False, True), (False, False)
         ("- Document the minimum Python version", NEITHER),
         ("### Breaking changes\n- No changes", NEITHER),
         ("- Add a security policy", NEITHER),
+        ("- Add an address for vulnerability disclosure", NEITHER),
         ("### Removed\n- Nothing yet.", NEITHER),
         ("- Fix a regression in the MSRV", NEITHER),
         ("\t- Seal the lid\n\t- Drop Python 3.8", BREAKS),
