@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from helpers.releases import wording
+from helpers.releases.entries import Match, match_news, tells
 from helpers.releases.git import Commit
-from helpers.releases.identifiers import HASH, advisories_in, references_in
+from helpers.releases.identifiers import advisories_in, references_in
 from helpers.releases.merges import FORK_MERGE, REVERT, merged_changes
-from helpers.releases.project_files import MANIFEST, News, is_supporting
+from helpers.releases.project_files import News, ships
 from helpers.releases.wording import LABEL, OTHER, entry_breaks, entry_secures
 
 PRIVATE_FORK = "Merged from a private fork, which is how GitHub publishes an advisory's fix."
@@ -20,17 +21,10 @@ _TYPES = {*_FOR_USERS, "chore", "refactor", "build"}
 _BULLET = re.compile(r"^[*-] (?=(?:feat|fix|perf)(?:\(.*\))?!?[:：])", re.MULTILINE)
 _GATHERS = re.compile(r"(?i)(?:chore\S* .{0,30}?|weekly )?\b(?:merge|sync|batch|various|misc)\b")
 _FRAMING = re.compile(r"(?i)^\W*breaking(?: change)?\W*:[*_ ]*| \(#\d+\)\.?$")  # Of an entry.
-_AFTER_START = re.compile(r"(?: \(#|\.(?: |$)).*")  # Of an entry.
 _BOT = re.compile(r"dependabot|renovate|pyup|snyk|pre-commit.ci|\(deps|\nBumps ")
 _BUMP = re.compile(
     r"(?:bump|update|upgrade)s? .{,150}(?:(?<![#\d])\d|group|dependencies)|autoupdate"
 )
-_WORD = re.compile(r"\d+(?:\.\d+)+|[A-Za-z][a-z]{2,}|[A-Z]{3,}(?![a-z])")
-_COMMON = {"the", "and", "for", "with", "when", "from", "not", "fix", "fixed", "add", "added"}
-_CITED = re.compile(r"(?i)(?:#|\b(?:pr|pull|issue|gh)[ -]?)(\d+)")
-
-type _Match = tuple[News, Change, list[Change]]  # An entry, who wrote it, and what it is about.
-type _Scores = dict[str, float]  # By the key of each change.
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,48 +90,45 @@ def examine(commits: Sequence[Commit]) -> Evidence:
     merged, left_out = merged_changes(commits)
     read = [_read(each, part) for commit in merged for part, each in enumerate(_parts(commit))]
     reasons = {change.key: _reason(change) for change in read}
-    matches = list(_match_news(read, reasons))
-    counts = Counter(change.key for _, _, changes in matches for change in changes)
+    matches = list(match_news(read, reasons))
     # Its silence tells something only if most of it could be matched to the history.
-    unmatched = sum(not changes for _, _, changes in matches)
+    unmatched = sum(not match.changes for match in matches)
     if 3 * unmatched <= len(matches) and any(n.final for c in merged for n in c.news):
-        silent = (c.key for c in read if not (counts[c.key] or reasons[c.key] or _is_notable(c)))
+        named = {change.key for match in matches for change in match.changes}
+        silent = (c.key for c in read if not (c.key in named or reasons[c.key] or _is_notable(c)))
         reasons |= dict.fromkeys(silent, "not in the changelog")
-    told, untold = defaultdict[str, list[News]](list), defaultdict[str, list[News]](list)
-    for entry, author, changes in matches:
-        titled = [c for c in changes if _tells(c, entry, reasons[c.key], counts[c.key])]
-        for change in titled or (changes or [author])[:1]:
-            (told if titled else untold)[change.key].append(entry)
-    listed, parts = [], Counter(change.id for change in read)
-    for change in read:
-        news, more = told[change.key], untold[change.key]
-        # A flag that a message raised stays under that message's title.
-        is_free = not (news or change.flagged) or (FORK_MERGE.match(change.title) and not news)
-        if more and counts[change.key] and is_free:
-            listed.append(_read(change.commit, change.part, [more.pop(0)], titled=False))
-        elif news or not reasons[change.key] or (counts[change.key] and change.flagged):
-            listed.append(_read(change.commit, change.part, news) if news else change)
-        for entry in more:
-            listed.append(_read(Commit(change.id, ""), parts[change.id], [entry], titled=False))
-            parts[change.id] += 1
+    parts = Counter(change.id for change in read)
+    listed = list(_lines(read, reasons, matches, parts))
     if commits and (last := commits[-1]).major and not any(c.breaking for c in listed):
         words = f"{last.major} is a new major version, but no change says what breaks"
         listed.append(Change(Commit(last.id, ""), words, OTHER, words, part=parts[last.id]))
-    ids = {change.id for change in listed}
+    ids, keys = {change.id for change in listed}, {change.key for change in listed}
     left_out |= {change.id: reasons[change.key] for change in read}
-    doubts = [change for change in read if change.flagged and change.id not in ids]
+    doubts = [change for change in read if change.flagged and change.key not in keys]
     return Evidence(listed, {id: why for id, why in left_out.items() if id not in ids}, doubts)
 
 
-def _tells(change: Change, entry: News, reason: str, entries: int) -> bool:
-    """Whether the change's own line would say what the entry says."""
-    if FORK_MERGE.match(change.title) or (reason and not change.flagged):
-        return not entry.text
-    if change.flagged and entry.warns:
-        return True  # Its line quotes the entry.
-    numbers = change.references if entries == 1 else ()
-    is_own = any(each in entry.text or entry in change.commit.news for each in numbers)
-    return is_own or not entry.text or len({*_stems(change.title)} & {*_stems(entry.text)}) > 1
+def _lines(
+    read: list[Change], reasons: dict[str, str], matches: list[Match], parts: Counter[str]
+) -> Iterator[Change]:
+    """An entry stands under its change's title if that tells it, and else in its own words."""
+    counts = Counter(change.key for match in matches for change in match.changes)
+    told, untold = defaultdict[str, list[News]](list), defaultdict[str, list[News]](list)
+    for entry, author, changes in matches:
+        titled = [c for c in changes if tells(c, entry, reasons[c.key], counts[c.key])]
+        for change in titled or (changes or [author])[:1]:
+            (told if titled else untold)[change.key].append(entry)
+    for change in read:
+        news, more, is_named = told[change.key], untold[change.key], counts[change.key] > 0
+        # A flag that a message raised stays under that message's title.
+        keeps_title = news or (change.flagged and not FORK_MERGE.match(change.title))
+        if is_named and more and not keeps_title:
+            yield _read(change.commit, change.part, [more.pop(0)], titled=False)
+        elif news or not reasons[change.key] or (is_named and change.flagged):
+            yield _read(change.commit, change.part, news) if news else change
+        for entry in more:
+            yield _read(Commit(change.id, ""), parts[change.id], [entry], titled=False)
+            parts[change.id] += 1
 
 
 def _parts(commit: Commit) -> list[Commit]:
@@ -174,7 +165,7 @@ def _read(commit: Commit, part: int, news: Sequence[News] = (), titled: bool = T
     return Change(
         commit,
         title,
-        wording.section_of(subject, title.partition(": ")[2], *headings),
+        wording.section_of(subject * titled, title.partition(": ")[2], *headings, subject),
         "\n".join(dict.fromkeys(breaks)),
         secures or weakness or (PRIVATE_FORK if from_fork else subject * bool(advisories)),
         advisories,
@@ -210,7 +201,7 @@ def _reason(change: Change) -> str:
         return "dependency bump"
     for_users = claims or (kind in _FOR_USERS and scope not in _NOT_FOR_USERS)
     manifests = not change.flagged and kind not in ("build", "chore")
-    if kind in _NOT_FOR_USERS or not (for_users or _ships(commit, manifests)):
+    if kind in _NOT_FOR_USERS or not (for_users or ships(commit.files, manifests)):
         return "tests, docs or tooling"
     is_a_chore = wording.HOUSEKEEPING.fullmatch(label["title"] if label else subject)
     return "housekeeping" if is_a_chore and not change.flagged else ""
@@ -218,65 +209,12 @@ def _reason(change: Change) -> str:
 
 def _is_notable(change: Change) -> bool:
     """Whether to list it although a finished changelog does not. Maintainers can forget."""
-    is_news = change.commit.subject.startswith(("feat", "fix:", "fix(")) and _ships(change.commit)
+    commit = change.commit
+    is_news = commit.subject.startswith(("feat", "fix:", "fix(")) and ships(commit.files)
     return change.flagged or (is_news and not wording.CHORE.search(change.title))
-
-
-def _ships(commit: Commit, manifests: bool = False) -> bool:
-    """Whether it changes what users run. In doubt it does, as when it names no files."""
-    paths = (file.path for file in commit.files if not is_supporting(file.path))
-    return not commit.files or any(manifests or not MANIFEST.fullmatch(path) for path in paths)
 
 
 def _is_bump(commit: Commit) -> bool:
     signs = f"{commit.author} {commit.merged_as} {commit.subject}\n{commit.body[:6]}"
-    return bool(_BUMP.search(commit.subject.lower()) and (_BOT.search(signs) or not _ships(commit)))
-
-
-def _match_news(read: list[Change], reasons: dict[str, str]) -> Iterator[_Match]:
-    entries = [(c, entry) for c in read if not c.part for entry in c.commit.news]
-    changes = {c.key: c for c in read if entries and reasons[c.key] != "release"}
-    # A number belongs to the first change that cites it, and sooner to one that users get.
-    ranked = sorted(reversed(changes.values()), key=lambda change: not reasons[change.key])
-    by_name = {name: c.key for c in ranked for name in (*c.references, *c.advisories, c.id[:7])}
-    by_stem, secure = _stem_index(ranked), {c.key for c in ranked if c.security}
-    fragments = {_AFTER_START.sub("", n.text): n for _, n in entries if n.fragment}
-    for author, entry in entries:
-        fragment = fragments.get(_AFTER_START.sub("", entry.text))
-        if fragment and not entry.fragment and fragment.warns >= entry.warns:
-            continue  # A fragment comes again when the release folds it in.
-        names = [f"#{number}" for number in _CITED.findall(entry.text)]
-        names += [*advisories_in(entry.text), *(sha[:7] for sha in HASH.findall(entry.text))]
-        keys = {by_name[each] for each in names if each in by_name}
-        # Its author has a head start, which is less for one who writes up a whole release.
-        ships = not reasons[author.key] and _ships(author.commit)
-        start = {author.key: 1 / len(author.commit.news)} if ships else {}
-        keys = keys or _most_alike(entry.text, by_stem, start) or {*start}
-        if not keys and len(secure) == 1 and entry_secures(entry.heading, entry.text):
-            keys = secure
-        yield entry, author, [changes[key] for key in sorted(keys)]
-
-
-def _stem_index(changes: list[Change]) -> dict[str, _Scores]:
-    """For each stem, the changes that have it. It weighs most in the title of a change to code."""
-    by_stem = defaultdict[str, _Scores](dict)
-    for change in changes:
-        weight = 1 if _ships(change.commit, manifests=True) else 0.5
-        for text, share in ((change.body, 0.4), (change.title, 1)):
-            for stem in _stems(text):
-                by_stem[stem][change.key] = weight * share
-    return {stem: having for stem, having in by_stem.items() if len(having) < 50}
-
-
-def _most_alike(text: str, by_stem: dict[str, _Scores], start: _Scores) -> set[str]:
-    """The change that shares most with a text, if as much as one word that two titles have."""
-    scores = defaultdict(float, start)
-    for stem in _stems(text):
-        for key, weight in by_stem.get(stem, {}).items():
-            scores[key] += weight / len(by_stem[stem]) ** 0.5
-    best = sorted(scores, key=scores.__getitem__)[-2:]  # In a near tie, it may be either.
-    return {key for key in best if scores[key] > max(0.7, 0.8 * scores[best[-1]])}
-
-
-def _stems(text: str) -> list[str]:
-    return sorted({w.lower().removesuffix("s")[:5] for w in _WORD.findall(text[:400])} - _COMMON)
+    is_update = _BUMP.search(commit.subject.lower())
+    return bool(is_update and (_BOT.search(signs) or not ships(commit.files)))

@@ -4,11 +4,12 @@ Everything here reads text. No code of the project is imported or run.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from helpers.releases.wording import NOTHING, entry_breaks, entry_secures
+lazy from helpers.releases.git import FileChange
 
 CHANGELOG = re.compile(
     r"(?i)(?:docs?/(?:\w+/){0,2})?(?:change(?:s|log)|history|news|releases|release[_-]?notes)"
@@ -91,6 +92,12 @@ class Version(NamedTuple):
 def is_supporting(path: str) -> bool:
     """Whether a file is documentation, a test or tooling, which users do not run."""
     return bool(_SUPPORTING.search(path.lower()) or FRAGMENT.fullmatch(path))
+
+
+def ships(files: Sequence[FileChange], manifests: bool = False) -> bool:
+    """Whether they are part of what users run. In doubt they are, as when none is named."""
+    paths = (file.path for file in files if not is_supporting(file.path))
+    return not files or any(manifests or not MANIFEST.fullmatch(path) for path in paths)
 
 
 def split_tag(tag: str) -> tuple[str, Version] | None:

@@ -370,6 +370,16 @@ def test_an_entry_does_not_stand_under_a_title_that_is_no_news(repo, subject):
     assert [change.title for change in evidence(repo).security] == ["Seal the lid"]
 
 
+def test_an_entry_in_its_own_words_goes_under_its_own_heading(repo):
+    repo.commit("Fix the build", {"a.py": "a", "CHANGELOG.md": "### Added\n- A whistle\n"})
+    assert [(c.title, c.section) for c in evidence(repo).changes] == [("A whistle", "Features")]
+
+
+def test_a_release_that_names_an_advisory_is_a_doubt_although_an_entry_cites_it(repo):
+    repo.commit("Release 1.1.0\n\nFixes CVE-2099-1", {"CHANGELOG.md": "- A whistle\n"})
+    assert evidence(repo).doubts[0].advisories == ("CVE-2099-1",)
+
+
 def test_a_guessed_entry_does_not_take_the_place_of_a_flagged_title(repo):
     repo.commit("Prevent XSS in the kettle")
     repo.commit("Release 1.1.0", {"CHANGELOG.md": "- A larger kettle\n"})
