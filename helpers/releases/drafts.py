@@ -44,8 +44,13 @@ class PipelineRun:
 
 def trimmed(release: Release) -> Release:
     """Only the lines that matter: what was written about each change that users will notice."""
-    words = {change.id: change.commit.words for change in examine(release.commits).changes}
-    parted = ((id, *text.partition("\n")) for id, text in words.items())
+    words: dict[str, list[str]] = {}
+    sent: set[tuple[str, str]] = set()
+    for change in examine(release.commits).changes:  # One commit may make several, which overlap.
+        lines = [line for line in change.commit.words.split("\n") if (change.id, line) not in sent]
+        words.setdefault(change.id, []).extend(lines)
+        sent.update((change.id, line) for line in lines)
+    parted = ((id, *"\n".join(lines).partition("\n")) for id, lines in words.items())
     commits = (Commit(id, subject, body.strip()) for id, subject, _, body in parted)
     return replace(release, commits=tuple(commits), remote=None)
 

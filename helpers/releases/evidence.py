@@ -101,7 +101,7 @@ def examine(commits: Sequence[Commit]) -> Evidence:
     listed = list(_lines(read, reasons, matches, parts))
     if commits and (last := commits[-1]).major and not any(c.breaking for c in listed):
         words = f"{last.major} is a new major version, but no change says what breaks"
-        listed.append(Change(Commit(last.id, ""), words, OTHER, words, part=parts[last.id]))
+        listed.append(Change(Commit(last.id, words), words, OTHER, words, part=parts[last.id]))
     ids, keys = {change.id for change in listed}, {change.key for change in listed}
     left_out |= {change.id: reasons[change.key] for change in read}
     doubts = [change for change in read if change.flagged and change.key not in keys]
@@ -163,7 +163,7 @@ def _read(commit: Commit, part: int, news: Sequence[News] = (), titled: bool = T
     from_fork = FORK_MERGE.match(commit.merged_as or subject)
     headings = (phrase for entry in news for phrase in (entry.heading, entry.text))
     return Change(
-        commit,
+        commit if titled else replace(commit, subject=title, body=commit.message, news=(*news,)),
         title,
         wording.section_of(subject * titled, title.partition(": ")[2], *headings, subject),
         "\n".join(dict.fromkeys(breaks)),

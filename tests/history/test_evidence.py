@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from helpers.releases.drafts import trimmed
 from helpers.releases.evidence import examine
 from helpers.releases.git import Commit, FileChange, read_release
 from helpers.releases.markdown import MIGRATION, NO_EVIDENCE, SECURITY, announced, sections
@@ -378,6 +379,14 @@ def test_an_entry_in_its_own_words_goes_under_its_own_heading(repo):
 def test_a_release_that_names_an_advisory_is_a_doubt_although_an_entry_cites_it(repo):
     repo.commit("Release 1.1.0\n\nFixes CVE-2099-1", {"CHANGELOG.md": "- A whistle\n"})
     assert evidence(repo).doubts[0].advisories == ("CVE-2099-1",)
+
+
+def test_a_pipeline_is_sent_every_line_of_a_commit_that_makes_several(repo):
+    repo.commit("Refactor the boiler", {"a.py": "a", "NEWS": "- Refactored the boiler\n- A lid\n"})
+    repo.commit("Release 1.1.0", {"CHANGELOG.md": "- Kettles now whistle\n"})
+    first, second = trimmed(read_release(repo.path, "v1", "HEAD")).commits
+    assert first.subject == "Refactor the boiler" and "A lid" in first.body
+    assert second.subject == "Kettles now whistle"
 
 
 def test_a_guessed_entry_does_not_take_the_place_of_a_flagged_title(repo):
