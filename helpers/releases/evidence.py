@@ -158,8 +158,8 @@ def _read(commit: Commit, part: int, news: Sequence[News] = (), titled: bool = T
         breaks = breaks or wording.withdrawal(message)
         weakness, named = wording.weakness(f"{message}\n\n{texts}")
     advisories = tuple(dict.fromkeys(named + advisories_in(commit.merged_as)))
-    if commit.requires:  # The manifest says it more exactly.
-        breaks = [*(step for step in breaks if "support" not in step), commit.requires]
+    if commit.requires:
+        breaks = [*breaks, commit.requires]
     from_fork = FORK_MERGE.match(commit.merged_as or subject)
     headings = (phrase for entry in news for phrase in (entry.heading, entry.text))
     return Change(

@@ -78,8 +78,10 @@ class News(NamedTuple):
     fragment: bool = False
 
     @property
-    def warns(self) -> bool:
-        return entry_breaks(self.heading, self.text) or entry_secures(self.heading, self.text)
+    def warns(self) -> set[str]:
+        """The flags that it raises."""
+        rules = {"breaking": entry_breaks, "security": entry_secures}
+        return {flag for flag, raises in rules.items() if raises(self.heading, self.text)}
 
 
 class Version(NamedTuple):

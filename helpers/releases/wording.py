@@ -87,20 +87,21 @@ _ADVICE = re.compile(r"\binstead\b|^(?:Use|Replace|Call|Switch|Upgrade)\b")
 _WEAKNESS = re.compile(
     r"^(?:sec(?:urity)?(?:\(.*?\))?!?:|fix\(sec(?:urity)?\)|🔒|:lock:|changelog: security$)"
     r"|\[security\]|\b(?:security[ -](?:fix|issue|bug|hole|flaw|patch|problem|risk|release|improv)"
-    r"|vulnerable to|vulnerability\b|(?:fix|patch|address)\w* (?:\S+ ){0,3}vulnerabilities"
+    r"|vulnerability\b(?! disclos)|(?:fix|patch|address)\w* (?:\S+ ){0,3}vulnerabilities"
     r"|an attacker (?:can|could|to)\b|(?:specially|maliciously)[ -]crafted|denial[ -]of[ -]service"
     r"|(?:potential|possible|prevent|fix) (?:dos|csrf|directory traversal)\b(?! token| line| order)"
     r"|(?:sql|command|shell|header|crlf|html|code|log)[ -]injection|path[ -]traversal"
     r"|code execution|prototype pollution|request smuggling|response splitting|open redirect"
     r"|buffer[ -]over(?:flow|-?read)|(?:dos|timing) (?:attack|vector)|decompression bomb"
     r"|session fixation|unsafe deseriali|privilege escalation|auth\w* bypass|use[ -]after[ -]free"
-    r"|cross-site scripting|(?:xss|ssrf|xxe|redos)\b|leak\w* (?:\S+ ){0,3}(?:credential|password))"
+    r"|vulnerable to|cross-site scripting|(?:xss|ssrf|xxe|redos)\b"
+    r"|leak\w* (?:\S+ ){0,3}(?:credential|password))"
 )
 _ONLY_A_MENTION = re.compile(
     r"(?<!content.)\bsecurity polic|\bscan(?:ner|ning)|\bfalse[ -]positive|\breport(?:ing)? an? "
     r"|(?:\bnot?|n't) (?:(?:a[ns]?|known|thought|treated|to|be) )*(?:affect|exploita|vulner|securi)"
     r"|\btypos?\b|\bregression (?:in|from|after)\b|\b(?:ignore|suppress) (?:cve|ghsa|rustsec)"
-    r"|^(?:\S+: )?add (?:\S+ ){,2}note to readme|security fixes are not|vulnerability disclosure"
+    r"|^(?:\S+: )?add (?:\S+ ){,2}note to readme|security fixes are not"
     r"|^feat\b(?!.*\b(?:fix|prevent|protect|mitigat|harden|cve-|ghsa-))"
 )
 # A changelog speaks only of what users will notice, so these words count there as well.
@@ -115,8 +116,8 @@ _ENTRY_BREAKS = re.compile(
     r"|^remove[ds]? (?:the )?(?:`+[^`\s]+`+(?:$|[.,]| \()|(?:\S+ ){1,2}(?:class|method|option)))"
 )
 _ENTRY_SECURES = re.compile(
-    r"vulnerab|\b(?:advisory|cve|attack(?! surface)|exploit|malicious|spoofing|crafted)"
-    r"|prevent (?:\S+ ){,2}injection|(?:control|allowlist|firewall|sandbox) bypass"
+    r"vulnerab(?!ility disclos)|\b(?:advisory|cve|attack(?! surface)|exploit|malicious|spoofing)"
+    r"|\bcrafted|prevent (?:\S+ ){,2}injection|(?:control|allowlist|firewall|sandbox) bypass"
 )
 # Tried first, because a range may hold thousands of messages and most have none of these.
 MAY_FLAG = re.compile(

@@ -149,6 +149,12 @@ def test_a_raised_minimum_is_read_from_the_manifest(repo, name, text, old, new):
     assert not evidence(repo, "v2").breaking
 
 
+def test_a_raised_minimum_hides_no_other_support_that_is_dropped():
+    news, requires = (News("", "Drop support for MySQL 5"),), "Upgrade to Python 3.10 or later."
+    (change,) = examine([Commit("abc1234", "Modernise", news=news, requires=requires)]).changes
+    assert change.steps == ["Drop support for MySQL 5", requires]
+
+
 OLD = "## 1.0.0\n\n### Security\n\n- Fix an old hole\n"
 
 
@@ -236,8 +242,9 @@ def test_a_fragment_counts_once_though_the_release_folds_it_in(repo, name, text,
     assert (change.title, bool(change.breaking), bool(change.security)) == ("Rework it", *flags)
 
 
-def test_a_fragment_that_is_folded_in_under_security_is_a_security_fix(repo):
-    repo.commit("Rework it", {"a.py": "a", "changes/12.bugfix.md": "Lengths are checked."})
+@pytest.mark.parametrize("kind", ["bugfix", "breaking"])
+def test_a_fragment_that_is_folded_in_under_security_is_a_security_fix(repo, kind):
+    repo.commit("Rework it", {"a.py": "a", f"changes/12.{kind}.md": "Lengths are checked."})
     repo.commit("Release 1.1.0", {"CHANGES.md": "### Security\n- Lengths are checked."})
     assert evidence(repo).security
 
@@ -321,6 +328,7 @@ BREAKS, SECURES, NEITHER = (True, False), (False, True), (False, False)
         ("- A crafted packet could open the lid", SECURES),
         ("- Reject CRLF, to prevent request injection", SECURES),
         ("- Close a firewall bypass", SECURES),
+        ("- Fix an XSS found through the vulnerability disclosure programme", SECURES),
         ("- Seal the lid\n\n```\nbreaking: true\n```\n\n[CVE-2099-1]: https://a.invalid", NEITHER),
     ],
 )

@@ -141,6 +141,7 @@ SECURITY = [
     "Fix CSRF in the logout view",
     "Fix DoS via large headers",
     "Fix session fixation",
+    "Fix CVE-2099-1, reported through our vulnerability disclosure programme",
     "Security improvements for signatures",
     "Fix XSS in links that are not secure",
     "Fix unsafe deserialisation in the cache",
